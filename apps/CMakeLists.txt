@@ -1,0 +1,14 @@
+# With CSTEREO_CORE_ONLY the command has just `bench` and `info`.
+add_executable(cstereo
+  cstereo/command_line.cpp
+  cstereo/main.cpp
+  cstereo/matcher_flags.cpp
+)
+cstereo_configure(cstereo)
+target_compile_definitions(cstereo PRIVATE CSTEREO_VERSION="${PROJECT_VERSION}")
+target_link_libraries(cstereo PRIVATE cstereo::core cstereo::support)
+
+if(CSTEREO_CORE_ONLY)
+  target_compile_definitions(cstereo PRIVATE CSTEREO_CORE_ONLY)
+  return()
+endif()

@@ -1,0 +1,154 @@
+#include "apps/cstereo/command_line.h"
+
+#include <getopt.h>
+
+#include <algorithm>
+#include <cstdio>
+#include <locale>
+#include <sstream>
+#include <utility>
+
+namespace cstereo {
+namespace app {
+namespace {
+
+constexpr int kFirstCode = 256;  // getopt's codes for long flags lie above every letter.
+
+template <typename Number>
+bool read_number(const std::string& text, Number& number) {
+  std::istringstream stream(text);
+  stream.imbue(std::locale::classic());
+  return stream >> number && stream.eof();
+}
+
+std::string dashed(const std::string& name) {
+  return "--" + name.substr(0, name.find(','));
+}
+
+}  // namespace
+
+CommandLine::CommandLine(std::string usage, std::string description)
+    : usage_(std::move(usage)), description_(std::move(description)) {}
+
+void CommandLine::add(const std::string& name, const std::string& value, const std::string& help,
+                      Setter set) {
+  const std::size_t comma = name.find(',');
+  const char letter = comma == std::string::npos ? '\0' : name[comma + 1];
+  flags_.push_back({name.substr(0, comma), value, help, letter, std::move(set)});
+}
+
+void CommandLine::add(const std::string& name, const std::string& value, const std::string& help,
+                      std::string* target) {
+  add(name, value, help, [=](const std::string& text) { *target = text; });
+}
+
+void CommandLine::add(const std::string& name, const std::string& value, const std::string& help,
+                      int* target) {
+  add(name, value, help, [=](const std::string& text) { *target = parse_int(dashed(name), text); });
+}
+
+void CommandLine::add(const std::string& name, const std::string& value, const std::string& help,
+                      double* target) {
+  add(name, value, help,
+      [=](const std::string& text) { *target = parse_real(dashed(name), text); });
+}
+
+void CommandLine::add(const std::string& name, const std::string& value, const std::string& help,
+                      Words* target) {
+  add(name, value, help, [=](const std::string& text) { target->push_back(text); });
+}
+
+void CommandLine::add_switch(const std::string& name, const std::string& help, bool* target) {
+  add(name, "", help, [=](const std::string&) { *target = true; });
+}
+
+Words CommandLine::parse(const Words& words) const {
+  // '-' returns operands in place, and ':' tells a missing value from an unknown flag.
+  std::string letters = "-:h";
+  std::vector<option> table = {{"help", no_argument, nullptr, 'h'}};
+  std::vector<int> codes;
+  for (const Flag& flag : flags_) {
+    const bool has_value = !flag.value.empty();
+    codes.push_back(flag.letter ? flag.letter : kFirstCode + static_cast<int>(codes.size()));
+    table.push_back(
+        {flag.name.c_str(), has_value ? required_argument : no_argument, nullptr, codes.back()});
+    if (flag.letter) letters += std::string(1, flag.letter) + (has_value ? ":" : "");
+  }
+  table.push_back({});
+
+  std::vector<char*> argv = {const_cast<char*>("cstereo")};
+  for (const std::string& word : words) argv.push_back(const_cast<char*>(word.c_str()));
+  const int argc = static_cast<int>(argv.size());
+  argv.push_back(nullptr);
+
+  Words operands;
+  optind = 0;
+  for (;;) {
+    const std::size_t at = std::max(optind, 1) - 1;
+    const int code = getopt_long(argc, argv.data(), letters.c_str(), table.data(), nullptr);
+    if (code == -1) break;
+    if (code == 1) {
+      operands.emplace_back(optarg);
+      continue;
+    }
+    if (code == 'h') {
+      print_help();
+      throw HelpShown();
+    }
+    const std::string word = words[at].substr(0, words[at].find('='));
+    if (code == ':') throw UsageError(word + " needs a value");
+    const std::size_t index = std::find(codes.begin(), codes.end(), code) - codes.begin();
+    // An abbreviation would stop working as soon as another flag began with it.
+    if (index == codes.size() || (word[1] == '-' && word != dashed(flags_[index].name))) {
+      throw UsageError("unknown option " + words[at] + "; --help lists the options");
+    }
+    const Flag& flag = flags_[index];
+    if (!flag.value.empty() && *optarg == '\0') throw UsageError(word + " needs a value");
+    flag.set(flag.value.empty() ? "" : optarg);
+  }
+  operands.insert(operands.end(), words.begin() + (optind - 1), words.end());
+  return operands;
+}
+
+void CommandLine::print_help() const {
+  std::printf("usage: cstereo %s\n\n%s\n\n", usage_.c_str(), description_.c_str());
+  for (const Flag& flag : flags_) {
+    const std::string letter = flag.letter ? std::string{'-', flag.letter, ',', ' '} : "";
+    const std::string form = letter + dashed(flag.name) + " " + flag.value;
+    std::printf("  %-28s %s\n", form.c_str(), flag.help.c_str());
+  }
+}
+
+int parse_int(const std::string& flag, const std::string& text) {
+  int number = 0;
+  if (read_number(text, number)) return number;
+  throw UsageError(flag + " is '" + text + "', but must be a whole number");
+}
+
+double parse_real(const std::string& flag, const std::string& text) {
+  double number = 0;
+  if (read_number(text, number)) return number;
+  throw UsageError(flag + " is '" + text + "', but must be a number, such as 0.5");
+}
+
+std::vector<int> parse_ints(const std::string& flag, const std::string& text,
+                            const std::string& form, char separator) {
+  std::vector<int> numbers(std::count(form.begin(), form.end(), separator) + 1);
+  std::istringstream parts(text);
+  std::string part;
+  bool good = true;
+  for (int& number : numbers) {
+    good = good && std::getline(parts, part, separator) && read_number(part, number);
+  }
+  if (good && parts.eof()) return numbers;
+  throw UsageError(flag + " is '" + text + "', but must be " + form + " in whole numbers");
+}
+
+void report(const std::string& message) {
+  std::string line = message.substr(0, message.find_last_not_of("\n ") + 1);
+  std::replace(line.begin(), line.end(), '\n', ' ');
+  std::fprintf(stderr, "cstereo: %s\n", line.c_str());
+}
+
+}  // namespace app
+}  // namespace cstereo

@@ -1,0 +1,69 @@
+// A subcommand's flags, declared once for parsing (by getopt_long) and for --help.
+#pragma once
+
+#include <functional>
+#include <stdexcept>
+#include <string>
+#include <vector>
+
+namespace cstereo {
+namespace app {
+
+using Words = std::vector<std::string>;
+
+/// The command was used wrongly: exit status 2, as for OptionError.
+class UsageError : public std::runtime_error {
+ public:
+  using std::runtime_error::runtime_error;
+};
+
+/// Thrown by CommandLine::parse once it has answered --help: exit status 0.
+struct HelpShown {};
+
+class CommandLine {
+ public:
+  using Setter = std::function<void(const std::string&)>;
+
+  /// `usage` follows "cstereo" in the help, as in "match LEFT RIGHT -o OUT [options]".
+  CommandLine(std::string usage, std::string description);
+
+  /// Declares `--name VALUE`. A name such as "output,o" adds a one-letter form.
+  void add(const std::string& name, const std::string& value, const std::string& help, Setter set);
+  void add(const std::string& name, const std::string& value, const std::string& help,
+           std::string* target);
+  void add(const std::string& name, const std::string& value, const std::string& help, int* target);
+  void add(const std::string& name, const std::string& value, const std::string& help,
+           double* target);
+  /// May be given several times.
+  void add(const std::string& name, const std::string& value, const std::string& help,
+           Words* target);
+  /// Declares `--name`, which takes no value.
+  void add_switch(const std::string& name, const std::string& help, bool* target);
+
+  /// Applies the flags in `words`, in order, and returns the words that are not flags.
+  Words parse(const Words& words) const;
+
+ private:
+  struct Flag {
+    std::string name, value, help;
+    char letter;
+    Setter set;
+  };
+  void print_help() const;
+
+  std::string usage_, description_;
+  std::vector<Flag> flags_;
+};
+
+/// These throw UsageError, naming `flag` (as in "--size").
+int parse_int(const std::string& flag, const std::string& text);
+double parse_real(const std::string& flag, const std::string& text);
+/// Whole numbers in the shape of `form`, such as "WxH" with 'x' or "X,Y,W,H" with ','.
+std::vector<int> parse_ints(const std::string& flag, const std::string& text,
+                            const std::string& form, char separator);
+
+/// Prints "cstereo: <message>" on stderr, as one line.
+void report(const std::string& message);
+
+}  // namespace app
+}  // namespace cstereo

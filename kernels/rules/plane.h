@@ -1,0 +1,66 @@
+// kernels/rules holds the integer formulas that define a map. They are plain C++ with no CUDA
+// header, so the kernels and the CPU engines compile the same text.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+#ifdef __CUDACC__
+#define CSTEREO_RULE __host__ __device__ __forceinline__
+#else
+#define CSTEREO_RULE inline
+#endif
+
+#ifdef __CUDA_ARCH__
+#define CSTEREO_UNROLL _Pragma("unroll")
+#else
+#define CSTEREO_UNROLL
+#endif
+
+namespace cstereo {
+namespace rules {
+
+CSTEREO_RULE int lesser(int a, int b) {
+  return a < b ? a : b;
+}
+CSTEREO_RULE int greater(int a, int b) {
+  return a > b ? a : b;
+}
+CSTEREO_RULE int clamped(int value, int low, int high) {
+  return lesser(greater(value, low), high);
+}
+CSTEREO_RULE int distance(int a, int b) {
+  return a > b ? a - b : b - a;
+}
+CSTEREO_RULE int divide_up(int count, int group) {
+  return (count + group - 1) / group;
+}
+CSTEREO_RULE int round_up(int count, int group) {
+  return divide_up(count, group) * group;
+}
+
+/// Pixels in rows that are `stride` pixels apart. An image has under 2^31 pixels, padding included.
+template <typename T>
+struct Plane {
+  T* data;
+  int width, height, stride;
+
+  CSTEREO_RULE T& operator()(int x, int y) const { return data[y * stride + x]; }
+
+  /// Positions beyond an edge repeat that edge.
+  CSTEREO_RULE T nearest(int x, int y) const {
+    return (*this)(clamped(x, 0, width - 1), clamped(y, 0, height - 1));
+  }
+  CSTEREO_RULE bool contains(int x, int y) const {
+    return x >= 0 && x < width && y >= 0 && y < height;
+  }
+  CSTEREO_RULE Plane crop(int x, int y, int columns, int rows) const {
+    return Plane{&(*this)(x, y), columns, rows, stride};
+  }
+  CSTEREO_RULE operator Plane<const T>() const { return {data, width, height, stride}; }
+};
+
+using Grey = Plane<const std::uint8_t>;
+
+}  // namespace rules
+}  // namespace cstereo

@@ -1,0 +1,86 @@
+// The settings of a Matcher. The defaults suit most scenes: set the range and leave the rest.
+#pragma once
+
+#include <memory>
+#include <string>
+
+#include "cstereo/image.h"
+#include "cstereo/rectification.h"
+
+namespace cstereo {
+
+enum class Preset {
+  Fast,      ///< Coarse to fine: time and memory barely grow with the range.
+  Balanced,  ///< Full search along 4 paths.
+  Accurate,  ///< Full search along 8 paths, with richer costs and filters.
+};
+
+/// Where matching runs. Every backend gives the same bytes.
+enum class Backend {
+  Auto,  ///< The GPU if one is usable, else the CPU.
+  Cpu,
+  Cuda,  ///< The CUDA device that is current when the Matcher is made.
+};
+
+constexpr int kMaxDisparities = 512;
+
+/// In a field that allows it: use the preset's value.
+constexpr int kFromPreset = -1;
+
+struct Options {
+  Preset preset = Preset::Balanced;
+  Backend backend = Backend::Auto;
+
+  /// The search covers `disparities` (1 to 512) whole pixels from `min_disparity`, which may be
+  /// negative. It must stay within -2047 to 2047.
+  int disparities = 128;
+  int min_disparity = 0;
+
+  /// The part of the (rectified) left image to match; the rest of the map is invalid. The default,
+  /// with no width and no height, is the whole image.
+  Rect roi;
+
+  /// If set, frames are raw and are rectified first. The outputs then have the size of the maps.
+  std::shared_ptr<const RectifyMaps> rectification;
+
+  /// Bits in use in a 16-bit sample, 8 to 16; the top 8 of them are matched. With 0, each pair gets
+  /// the least of 8, 10, 12, 14 and 16 that holds its brightest sample.
+  int input_bits = 0;
+
+  /// CPU threads, up to 1024; 0 is one for each core.
+  int threads = 0;
+
+  /// Aggregation paths: 4, 8 or kFromPreset.
+  int paths = kFromPreset;
+
+  /// Penalties for a change of one disparity between neighbours, and of more: 0 <= p1 <= p2 <= 255,
+  /// or kFromPreset. Larger values give smoother maps.
+  int p1 = kFromPreset;
+  int p2 = kFromPreset;
+
+  /// How much worse the runner-up must be for a match to stand: 0 to 100, or kFromPreset.
+  int uniqueness_percent = kFromPreset;
+
+  /// Islands of fewer pixels than this are removed. 0 turns the filter off; or kFromPreset.
+  int speckle_size = kFromPreset;
+
+  /// Pixels whose confidence (0 to 255) is below this are invalid.
+  int min_confidence = 0;
+
+  bool subpixel = true;          ///< Refine to 1/16 px.
+  bool left_right_check = true;  ///< Drop occluded pixels.
+  bool median = true;            ///< Smooth the map, keeping its edges.
+  bool fill_holes = false;       ///< Give invalid pixels the background's value, at confidence 0.
+  bool temporal = false;         ///< For video: steady each pixel with its earlier values.
+};
+
+/// Throws OptionError if a field is impossible. A Matcher does this itself.
+void validate(const Options& options);
+
+/// The spellings of the command line and of settings files. Parsing throws OptionError.
+const char* to_string(Preset preset);
+const char* to_string(Backend backend);
+Preset parse_preset(const std::string& name);
+Backend parse_backend(const std::string& name);
+
+}  // namespace cstereo

@@ -1,0 +1,48 @@
+// An engine turns checked pairs of one size into outputs. All engines give the same bytes.
+#pragma once
+
+#include <memory>
+
+#include "cstereo/matcher.h"
+#include "lib/core/src/plan.h"
+
+namespace cstereo {
+
+/// Told as each stage of a frame is issued; the benchmark times the stages with it.
+class StageObserver {
+ public:
+  virtual ~StageObserver() = default;
+  virtual void stage_done(const char* name) = 0;
+};
+
+struct Frame {
+  InputImage left, right;
+  Outputs outputs;
+  StageObserver* observer;  ///< May be null.
+
+  void stage_done(const char* name) const {
+    if (observer != nullptr) observer->stage_done(name);
+  }
+};
+
+class Engine {
+ public:
+  virtual ~Engine() = default;
+  virtual void compute(const Frame& frame) = 0;
+  virtual void enqueue(const Frame& frame, Stream stream) = 0;
+  virtual void reset_history() = 0;
+  virtual std::size_t working_bytes() const = 0;
+};
+
+std::unique_ptr<Engine> make_reference_engine(const Plan& plan);
+std::unique_ptr<Engine> make_cuda_engine(const Plan& plan);
+
+/// Why the current CUDA device cannot run our kernels; empty if it can.
+std::string cuda_problem();
+
+/// The benchmark's way into a Matcher.
+struct MatcherAccess {
+  static void observe(Matcher& matcher, StageObserver* observer);
+};
+
+}  // namespace cstereo

@@ -1,0 +1,125 @@
+#include "cstereo/matcher.h"
+
+#include "lib/core/src/engine.h"
+#include "lib/core/src/image.h"
+
+namespace cstereo {
+
+struct Matcher::State {
+  Options options;
+  std::string fallback_reason;
+  StageObserver* observer = nullptr;
+  int input_width = 0, input_height = 0;
+  Plan plan = {};
+  std::unique_ptr<Engine> engine;
+
+  void reserve(int width, int height) {
+    if (engine && width == input_width && height == input_height) return;
+    check_size("the image", width, height);
+    plan = make_plan(options, width, height);
+    engine.reset();  // Two engines need not fit in memory at once.
+    engine =
+        options.backend == Backend::Cuda ? make_cuda_engine(plan) : make_reference_engine(plan);
+    input_width = width;
+    input_height = height;
+  }
+
+  // Checks a frame's views, and readies the engine for their size.
+  Frame accept(const InputImage& left, const InputImage& right, const Outputs& outputs,
+               bool queued) {
+    check_pair(left, right);
+    check_memory("the left image", left.memory, queued);
+    check_memory("the right image", right.memory, queued);
+    reserve(left.width, left.height);
+    check_output("the disparity output", outputs.disparity, queued);
+    check_output("the confidence output", outputs.confidence, queued);
+    check_output("the left output", outputs.left, queued);
+    check_output("the right output", outputs.right, queued);
+    return {left, right, outputs, observer};
+  }
+
+  void check_memory(const char* what, Memory memory, bool queued) const {
+    if (queued && memory == Memory::Host) {
+      throw Error(std::string(what) + " is on the host, but enqueue takes device views");
+    }
+    if (options.backend == Backend::Cpu && memory == Memory::Device) {
+      throw Error(std::string(what) + " is on the device, but the backend is cpu");
+    }
+  }
+
+  template <typename Pixel>
+  void check_output(const char* what, const ImageView<Pixel>& view, bool queued) const {
+    if (view.empty()) return;
+    check_layout(what, view.data, view.width, view.height, view.pitch_bytes, sizeof(Pixel),
+                 sizeof(Pixel));
+    check_memory(what, view.memory, queued);
+    if (view.width != plan.width || view.height != plan.height) {
+      throw Error(std::string(what) + " is " + size_text(view.width, view.height) +
+                  ", but must be " + size_text(plan.width, plan.height));
+    }
+  }
+};
+
+Matcher::Matcher(const Options& options) : state_(new State) {
+  validate(options);
+  state_->options = resolve_preset(options);
+  if (options.backend == Backend::Cpu) return;
+  const std::string problem = cuda_problem();
+  if (!problem.empty() && options.backend == Backend::Cuda) {
+    throw CudaError("the backend is cuda, but " + problem);
+  }
+  state_->options.backend = problem.empty() ? Backend::Cuda : Backend::Cpu;
+  state_->fallback_reason = problem;
+}
+
+Matcher::~Matcher() = default;
+Matcher::Matcher(Matcher&&) noexcept = default;
+Matcher& Matcher::operator=(Matcher&&) noexcept = default;
+
+void Matcher::compute(const InputImage& left, const InputImage& right, const Outputs& outputs) {
+  const Frame frame = state_->accept(left, right, outputs, false);
+  state_->engine->compute(frame);
+}
+
+Image<Disparity> Matcher::compute(const InputImage& left, const InputImage& right) {
+  check_pair(left, right);
+  reserve(left.width, left.height);
+  Image<Disparity> map(state_->plan.width, state_->plan.height);
+  compute(left, right, map);
+  return map;
+}
+
+void Matcher::enqueue(const InputImage& left, const InputImage& right, const Outputs& outputs,
+                      Stream stream) {
+  if (state_->options.backend != Backend::Cuda) {
+    throw Error("enqueue needs the cuda backend; with the cpu backend, call compute");
+  }
+  const Frame frame = state_->accept(left, right, outputs, true);
+  state_->engine->enqueue(frame, stream);
+}
+
+void Matcher::reserve(int width, int height) {
+  state_->reserve(width, height);
+}
+
+void Matcher::reset_history() {
+  if (state_->engine) state_->engine->reset_history();
+}
+
+std::size_t Matcher::working_bytes() const {
+  return state_->engine ? state_->engine->working_bytes() : 0;
+}
+
+const Options& Matcher::options() const {
+  return state_->options;
+}
+
+const std::string& Matcher::fallback_reason() const {
+  return state_->fallback_reason;
+}
+
+void MatcherAccess::observe(Matcher& matcher, StageObserver* observer) {
+  matcher.state_->observer = observer;
+}
+
+}  // namespace cstereo

@@ -1,0 +1,3 @@
+# File helpers that the other parts share. Not public.
+cstereo_add_library(support files.cpp)
+target_link_libraries(cstereo_support PUBLIC cstereo::core)

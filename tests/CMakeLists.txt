@@ -1,0 +1,42 @@
+find_package(GTest REQUIRED)
+
+set(CSTEREO_TEST_DATA "${PROJECT_SOURCE_DIR}/../shared/data" CACHE PATH
+  "Real pairs and calibration files; the tests that read them are skipped if it is missing")
+
+# Tests are C++14, as GoogleTest needs. Their own code is not worth optimising.
+function(cstereo_configure_test target)
+  cstereo_configure(${target})
+  set_target_properties(${target} PROPERTIES CXX_STANDARD 14)
+  target_compile_options(${target} PRIVATE $<$<COMPILE_LANGUAGE:CXX>:-O1>)
+endfunction()
+
+add_library(cstereo_test_common STATIC common/environment.cpp)
+cstereo_configure_test(cstereo_test_common)
+target_link_libraries(cstereo_test_common PUBLIC cstereo::core cstereo::support GTest::GTest)
+target_compile_definitions(cstereo_test_common PRIVATE
+  CSTEREO_TEST_DATA="${CSTEREO_TEST_DATA}" CSTEREO_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
+
+# cstereo_add_test(io SOURCES a_test.cpp LIBRARIES cstereo::io) makes bin/io_test. Each of its cases
+# is a CTest test, and a skipped case is reported as skipped.
+include(GoogleTest)
+function(cstereo_add_test name)
+  cmake_parse_arguments(TEST "" "" "SOURCES;LIBRARIES" ${ARGN})
+  add_executable(${name}_test ${TEST_SOURCES})
+  cstereo_configure_test(${name}_test)
+  target_link_libraries(${name}_test PRIVATE ${TEST_LIBRARIES} cstereo_test_common GTest::Main)
+  gtest_discover_tests(${name}_test TEST_PREFIX ${name}. DISCOVERY_TIMEOUT 120
+    PROPERTIES TIMEOUT 600)
+endfunction()
+
+foreach(part support core kernels)
+  if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/${part}/CMakeLists.txt)
+    add_subdirectory(${part})
+  endif()
+endforeach()
+if(NOT CSTEREO_CORE_ONLY)
+  foreach(part io view config calibration capture apps)
+    if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/${part}/CMakeLists.txt)
+      add_subdirectory(${part})
+    endif()
+  endforeach()
+endif()

@@ -1,0 +1,1 @@
+cstereo_add_test(support SOURCES files_test.cpp)
