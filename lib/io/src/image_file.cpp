@@ -1,0 +1,84 @@
+#include <opencv2/imgproc/imgproc.hpp>
+
+#include "cstereo/io.h"
+#include "lib/io/src/decode.h"
+#include "lib/support/files.h"
+#include "lib/support/opencv_compat.h"
+
+namespace cstereo {
+namespace {
+
+std::vector<std::string> extensions_for(int type) {
+  switch (type) {
+    case CV_8UC1:
+      return {".png", ".jpg", ".jpeg", ".tif", ".tiff", ".pgm", ".bmp"};
+    case CV_8UC3:
+      return {".png", ".jpg", ".jpeg", ".tif", ".tiff", ".ppm", ".bmp"};
+    case CV_16UC1:
+      return {".png", ".tif", ".tiff", ".pgm"};
+    case CV_16UC3:
+      return {".png", ".tif", ".tiff", ".ppm"};
+    default:
+      throw Error("an image to write must be 8-bit or 16-bit, and grey or BGR");
+  }
+}
+
+std::string size_text(const cv::Mat& image) {
+  return std::to_string(image.cols) + "x" + std::to_string(image.rows);
+}
+
+std::string depth_text(const cv::Mat& image) {
+  return std::to_string(8 * image.elemSize1()) + "-bit";
+}
+
+}  // namespace
+
+cv::Mat read_image(const std::string& path) {
+  cv::Mat image = io::decode_file(path);
+  if (image.depth() == CV_32F) throw Error(path + " holds floats, not an 8-bit or 16-bit image");
+  return image;
+}
+
+ImagePair read_pair(const PairFiles& files) {
+  ImagePair pair = {read_image(files.left), read_image(files.right)};
+  for (const auto describe : {size_text, depth_text}) {
+    if (describe(pair.left) == describe(pair.right)) continue;
+    throw Error(files.left + " is " + describe(pair.left) + ", but " + files.right + " is " +
+                describe(pair.right));
+  }
+  if (pair.left.channels() != pair.right.channels()) {
+    cv::Mat& grey = pair.left.channels() == 1 ? pair.left : pair.right;
+    cv::cvtColor(grey, grey, cv::COLOR_GRAY2BGR);
+  }
+  return pair;
+}
+
+void require_image_format(const std::string& path, int type) {
+  std::string allowed;
+  for (const std::string& extension : extensions_for(type)) {
+    if (extension == support::extension_of(path)) return;
+    allowed += " " + extension;
+  }
+  throw OptionError("cannot write " + path + ": its name must end in one of" + allowed);
+}
+
+std::string encode_image(const std::string& path, const cv::Mat& image) {
+  if (image.empty()) throw Error("cannot write " + path + ": the image is empty");
+  require_image_format(path, image.type());
+  std::vector<uchar> bytes;
+  try {
+    if (cv::imencode(support::extension_of(path), image, bytes)) {
+      return {bytes.begin(), bytes.end()};
+    }
+  } catch (const cv::Exception& error) {
+    throw Error("cannot write " + path + ": " + error.err);
+  }
+  throw Error("cannot write " + path + ": OpenCV could not encode the image");
+}
+
+void write_image(const std::string& path, const cv::Mat& image) {
+  const std::string bytes = encode_image(path, image);
+  support::write_file(path, bytes.data(), bytes.size());
+}
+
+}  // namespace cstereo

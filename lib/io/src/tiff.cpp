@@ -1,0 +1,149 @@
+#include <tiffio.h>
+
+#include <algorithm>
+#include <memory>
+#include <mutex>
+#include <opencv2/imgproc/imgproc.hpp>
+#include <vector>
+
+#include "cstereo/error.h"
+#include "lib/io/src/decode.h"
+
+namespace cstereo {
+namespace io {
+namespace {
+
+constexpr const char* kDamaged = "the TIFF is truncated or damaged, or its compression is unknown";
+
+// A file in memory, as libtiff's callbacks see it.
+struct Source {
+  const std::string& bytes;
+  toff_t at;
+
+  static Source& of(thandle_t handle) { return *static_cast<Source*>(handle); }
+  static toff_t size(thandle_t handle) { return of(handle).bytes.size(); }
+  static int close(thandle_t) { return 0; }
+  static tmsize_t write(thandle_t, void*, tmsize_t) { return 0; }
+
+  static tmsize_t read(thandle_t handle, void* out, tmsize_t wanted) {
+    Source& self = of(handle);
+    if (self.at >= self.bytes.size()) return 0;
+    const std::size_t count = self.bytes.copy(static_cast<char*>(out), wanted, self.at);
+    self.at += count;
+    return count;
+  }
+
+  static toff_t seek(thandle_t handle, toff_t offset, int whence) {
+    if (whence == SEEK_CUR) offset += of(handle).at;
+    if (whence == SEEK_END) offset += size(handle);
+    return of(handle).at = offset;
+  }
+};
+
+// Before libtiff 4.5 there is only one pair of handlers for the process, and by default they print.
+void silence_libtiff() {
+  static std::once_flag once;
+  std::call_once(once, [] {
+    TIFFSetErrorHandler(nullptr);
+    TIFFSetWarningHandler(nullptr);
+  });
+}
+
+template <typename Value>
+Value field(TIFF* tiff, std::uint32_t tag) {
+  Value value = 0;
+  TIFFGetFieldDefaulted(tiff, tag, &value);
+  return value;
+}
+
+// libtiff converts any layout, but only to 8 bits.
+cv::Mat read_converted(TIFF* tiff, cv::Size size, bool grey) {
+  std::vector<std::uint32_t> pixels(size.area());
+  // Asking for the file's own orientation keeps the rows as they are stored.
+  const int orientation = field<std::uint16_t>(tiff, TIFFTAG_ORIENTATION);
+  if (!TIFFReadRGBAImageOriented(tiff, size.width, size.height, pixels.data(), orientation, 1)) {
+    throw Error(kDamaged);
+  }
+  cv::Mat image(size, CV_8UC3);
+  std::transform(pixels.begin(), pixels.end(), image.ptr<cv::Vec3b>(), [](std::uint32_t pixel) {
+    return cv::Vec3b(TIFFGetB(pixel), TIFFGetG(pixel), TIFFGetR(pixel));
+  });
+  if (grey) cv::cvtColor(image, image, cv::COLOR_BGR2GRAY);
+  return image;
+}
+
+// Interleaved samples, in strips or tiles.
+cv::Mat read_samples(TIFF* tiff, cv::Size size, int type) {
+  cv::Mat image(size, type);
+  if (!TIFFIsTiled(tiff)) {
+    if (TIFFScanlineSize(tiff) != static_cast<tmsize_t>(image.step)) throw Error(kDamaged);
+    for (int y = 0; y < size.height; ++y) {
+      if (TIFFReadScanline(tiff, image.ptr(y), y, 0) < 0) throw Error(kDamaged);
+    }
+    return image;
+  }
+  const auto width = field<std::uint32_t>(tiff, TIFFTAG_TILEWIDTH);
+  const auto height = field<std::uint32_t>(tiff, TIFFTAG_TILELENGTH);
+  require_sane_size(width, height);
+  cv::Mat tile(height, width, type);
+  for (int y = 0; y < size.height; y += tile.rows) {
+    for (int x = 0; x < size.width; x += tile.cols) {
+      const std::uint32_t index = TIFFComputeTile(tiff, x, y, 0, 0);
+      if (TIFFReadEncodedTile(tiff, index, tile.data, tile.step * height) < 0) {
+        throw Error(kDamaged);
+      }
+      const cv::Rect area = cv::Rect(x, y, tile.cols, tile.rows) & cv::Rect(cv::Point(), size);
+      tile(area - area.tl()).copyTo(image(area));
+    }
+  }
+  return image;
+}
+
+// Grey, or RGB as BGR, without the samples that follow them.
+cv::Mat colours_of(const cv::Mat& samples, bool grey) {
+  cv::Mat image(samples.size(), CV_MAKETYPE(samples.depth(), grey ? 1 : 3));
+  const int from_to[] = {0, grey ? 0 : 2, 1, 1, 2, 0};
+  cv::mixChannels(&samples, 1, &image, 1, from_to, image.channels());
+  return image;
+}
+
+}  // namespace
+
+cv::Mat decode_tiff(const std::string& bytes) {
+  silence_libtiff();
+  Source source = {bytes, 0};
+  const std::unique_ptr<TIFF, void (*)(TIFF*)> file(
+      TIFFClientOpen("", "rm", &source, Source::read, Source::write, Source::seek, Source::close,
+                     Source::size, nullptr, nullptr),
+      TIFFClose);
+  if (!file) throw Error(kDamaged);
+  TIFF* tiff = file.get();
+
+  const auto width = field<std::uint32_t>(tiff, TIFFTAG_IMAGEWIDTH);
+  const auto height = field<std::uint32_t>(tiff, TIFFTAG_IMAGELENGTH);
+  require_sane_size(width, height);
+  const cv::Size size(width, height);
+  const int bits = field<std::uint16_t>(tiff, TIFFTAG_BITSPERSAMPLE);
+  if (bits > 16 || field<std::uint16_t>(tiff, TIFFTAG_SAMPLEFORMAT) != SAMPLEFORMAT_UINT) {
+    throw Error("the TIFF's samples are not unsigned integers of up to 16 bits");
+  }
+
+  const int samples = field<std::uint16_t>(tiff, TIFFTAG_SAMPLESPERPIXEL);
+  const int meaning = field<std::uint16_t>(tiff, TIFFTAG_PHOTOMETRIC);
+  const bool grey = meaning == PHOTOMETRIC_MINISBLACK || meaning == PHOTOMETRIC_MINISWHITE;
+  const bool interleaved =
+      samples == 1 || field<std::uint16_t>(tiff, TIFFTAG_PLANARCONFIG) == PLANARCONFIG_CONTIG;
+  const bool plain = interleaved && samples <= 4 && (bits == 8 || bits == 16) &&
+                     (grey || (meaning == PHOTOMETRIC_RGB && samples >= 3));
+  if (!plain) {
+    if (bits > 8) throw Error("a TIFF of over 8 bits must be 16-bit grey or interleaved RGB");
+    return read_converted(tiff, size, grey);
+  }
+  const int type = CV_MAKETYPE(bits == 8 ? CV_8U : CV_16U, samples);
+  cv::Mat image = colours_of(read_samples(tiff, size, type), grey);
+  if (meaning == PHOTOMETRIC_MINISWHITE) cv::bitwise_not(image, image);
+  return image;
+}
+
+}  // namespace io
+}  // namespace cstereo

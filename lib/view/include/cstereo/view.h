@@ -1,0 +1,44 @@
+// Disparity maps as pictures for people. Link cstereo::view.
+//
+// Pictures are 8-bit BGR and have the map's size; one that already has that size and type is
+// reused, so a video allocates none. Views must be in host memory. Any thread may call these.
+#pragma once
+
+#include <cstdint>
+#include <opencv2/core/core.hpp>
+
+#include "cstereo/disparity.h"
+#include "cstereo/error.h"
+#include "cstereo/image.h"
+
+namespace cstereo {
+
+struct ViewStyle {
+  /// The disparities at the blue and the red end of the colours; those beyond take the end's
+  /// colour.
+  double far_px = 0;
+  double near_px = 127;
+
+  /// How much the colours cover the image in an overlay, 0 to 1.
+  double opacity = 0.6;
+
+  /// Draws the colour scale in the bottom right corner, unless the picture is too small for it.
+  bool legend = true;
+
+  /// If above 0, the legend is in metres: depth = focal_baseline_px_m / (disparity + offset).
+  double focal_baseline_px_m = 0;
+  double disparity_offset_px = 0;
+};
+
+/// `style` with its ends moved to the disparities that `map` holds, the rarest extremes left out.
+/// For a still; in a video the colours would flicker.
+ViewStyle fitted_to(ImageView<const Disparity> map, ViewStyle style = ViewStyle());
+
+/// The map in colour, black where it is invalid. Throws OptionError for an impossible style.
+void colourise(ImageView<const Disparity> map, const ViewStyle& style, cv::Mat& picture);
+
+/// The colours over the grey left image (Outputs::left), which stays grey where the map is invalid.
+void overlay(ImageView<const std::uint8_t> left, ImageView<const Disparity> map,
+             const ViewStyle& style, cv::Mat& picture);
+
+}  // namespace cstereo
