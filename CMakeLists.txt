@@ -29,7 +29,7 @@ add_subdirectory(lib/support)
 
 if(NOT CSTEREO_CORE_ONLY)
   include(cmake/Dependencies.cmake)
-  foreach(part lib/io lib/view lib/config calibration lib/capture data)
+  foreach(part lib/text lib/io lib/view lib/config calibration lib/capture data)
     if(EXISTS ${PROJECT_SOURCE_DIR}/${part}/CMakeLists.txt)
       add_subdirectory(${part})
     endif()

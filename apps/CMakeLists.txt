@@ -12,3 +12,6 @@ if(CSTEREO_CORE_ONLY)
   target_compile_definitions(cstereo PRIVATE CSTEREO_CORE_ONLY)
   return()
 endif()
+
+target_sources(cstereo PRIVATE cstereo/calibration_flags.cpp)
+target_link_libraries(cstereo PRIVATE cstereo::calibration)

@@ -1,0 +1,78 @@
+#include "apps/cstereo/calibration_flags.h"
+
+namespace cstereo {
+namespace app {
+namespace {
+
+void set_unit(const std::string& flag, const std::string& text, CalibrationHints& hints) {
+  const std::map<std::string, double> units = {{"m", 1}, {"cm", 0.01}, {"mm", 0.001}};
+  if (!units.count(text)) throw UsageError(flag + " is '" + text + "', but must be m, cm or mm");
+  hints.metres_per_unit = units.at(text);
+}
+
+void set_baseline(const std::string& flag, const std::string& text, CalibrationHints& hints) {
+  hints.baseline_m = parse_real(flag, text);
+  if (hints.baseline_m > 0 && hints.baseline_m < 20) return;
+  throw UsageError(flag + " is " + text + ", but must be in metres, above 0 and below 20");
+}
+
+void set_size(const std::string& flag, const std::string& text, CalibrationHints& hints) {
+  const std::vector<int> size = parse_ints(flag, text, "WxH", 'x');
+  if (size[0] < 1 || size[1] < 1) throw UsageError(flag + " is " + text + ", which is empty");
+  hints.width = size[0];
+  hints.height = size[1];
+}
+
+void set_cameras(const std::string& flag, const std::string& text, CalibrationHints& hints) {
+  const std::vector<int> numbers = parse_ints(flag, text, "L,R", ',');
+  if (numbers[0] == numbers[1]) throw UsageError(flag + " must name two different cameras");
+  hints.left_camera = numbers[0];
+  hints.right_camera = numbers[1];
+}
+
+}  // namespace
+
+CalibrationFlags::CalibrationFlags(CommandLine& line) {
+  line.add("calibration", "FILE", "the rig's calibration; twice if it is in two files", &paths_);
+  const auto add_hint = [&](const std::string& name, const char* value, const char* help,
+                            decltype(&set_unit) set) {
+    line.add(name, value, help, [this, name, set](const std::string& text) {
+      hint_flag_ = "--" + name;
+      set(hint_flag_, text, hints_);
+    });
+  };
+  add_hint("calibration-unit", "m|cm|mm", "the unit of its lengths", set_unit);
+  add_hint("baseline", "METRES", "the distance between the cameras, in place of its own",
+           set_baseline);
+  add_hint("calibration-size", "WxH", "the image size that it was made at", set_size);
+  add_hint("calibration-cameras", "L,R", "which cameras of a Kalibr or KITTI file", set_cameras);
+}
+
+void CalibrationFlags::load() {
+  if (!given()) {
+    if (!hint_flag_.empty()) throw UsageError(hint_flag_ + " needs --calibration");
+    return;
+  }
+  calibration_.reset(new Calibration(paths_, hints_));
+  for (const std::string& note : calibration_->notes()) report(note);
+}
+
+void CalibrationFlags::require_metric(const std::string& need) const {
+  if (!given()) throw UsageError(need + " needs --calibration");
+  if (calibration_->rigs().front().metric) return;
+  throw Error(need + " needs the baseline in metres; give --calibration-unit or --baseline");
+}
+
+const Rectification& CalibrationFlags::rectification_for(int width, int height) {
+  const std::pair<int, int> size(width, height);
+  if (calibration_ && !made_.count(size)) {
+    Notes notes;
+    const Rectification made = rectify(calibration_->rig_for(width, height, &notes));
+    for (const std::string& note : notes) report(note);
+    made_[size] = made;
+  }
+  return made_[size];
+}
+
+}  // namespace app
+}  // namespace cstereo

@@ -1,0 +1,15 @@
+cstereo_add_library(calibration
+  src/calibration.cpp
+  src/formats/cstereo.cpp
+  src/formats/fields.cpp
+  src/formats/middlebury.cpp
+  src/formats/recognise.cpp
+  src/lens.cpp
+  src/rectify.cpp
+  src/rig.cpp
+  src/settle.cpp
+)
+target_include_directories(cstereo_calibration SYSTEM PRIVATE ${OpenCV_INCLUDE_DIRS})
+target_link_libraries(cstereo_calibration
+  PUBLIC cstereo::core
+  PRIVATE cstereo::text opencv_core opencv_imgproc opencv_calib3d)

@@ -1,0 +1,60 @@
+// Calibration files. docs/calibration.md lists the formats.
+//
+//     cstereo::Calibration calibration({"left.yaml", "right.yaml"});
+//     cstereo::Rectification rectification = cstereo::rectify(calibration.rig_for(1280, 720));
+//     options.rectification = rectification.maps;
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "cstereo/rig.h"
+
+namespace cstereo {
+
+/// What a file may leave open. Zero, in any field, leaves it to the file.
+struct CalibrationHints {
+  double metres_per_unit = 0;  ///< The unit of the file's lengths: 0.001 for millimetres.
+  double baseline_m = 0;       ///< The true distance between the cameras, whatever the unit.
+  int width = 0, height = 0;   ///< The size of the images that the file was made from.
+  /// The numbers of the two cameras to use, of a Kalibr or KITTI file. Equal numbers: the default.
+  int left_camera = 0, right_camera = 0;
+};
+
+/// Sentences for the user, each naming something that was assumed or changed. Show them.
+using Notes = std::vector<std::string>;
+
+/// The contents of a calibration file, or of a pair of files.
+class Calibration {
+ public:
+  /// Reads one file, or two in either order, and recognises the format by content. Throws Error
+  /// with the file, the line and the cause, and OptionError for an impossible hint.
+  explicit Calibration(const std::vector<std::string>& paths,
+                       const CalibrationHints& hints = CalibrationHints());
+
+  /// The format's name, such as "ROS camera_info".
+  const std::string& format() const { return format_; }
+
+  /// What was assumed in reading.
+  const Notes& notes() const { return notes_; }
+
+  /// One rig for each image size in the file. A rig's size is 0 x 0 if the file states none.
+  const std::vector<Rig>& rigs() const { return rigs_; }
+
+  /// The rig for raw images of this size. One made at another size of the same shape is resized,
+  /// with a note. Throws Error if the calibration cannot be meant for this size.
+  Rig rig_for(int width, int height, Notes* notes = nullptr) const;
+
+ private:
+  std::string name_, format_;
+  Notes notes_;
+  std::vector<Rig> rigs_;
+};
+
+/// The text of cstereo's own file for a rig. Throws Error if the rig is invalid or not metric.
+std::string to_yaml(const Rig& rig);
+
+/// The texts of ROS's camera_info files for a rig, left then right. Throws as to_yaml() does.
+std::array<std::string, 2> to_ros_yaml(const Rig& rig);
+
+}  // namespace cstereo

@@ -1,0 +1,103 @@
+// A stereo rig, and the rectification that a Matcher needs for it.
+//
+// Axes are x right, y down, z forward. Pixel (0, 0) is the centre of the top left pixel.
+#pragma once
+
+#include <array>
+#include <limits>
+#include <memory>
+
+#include "cstereo/error.h"
+#include "cstereo/rectification.h"
+
+namespace cstereo {
+
+/// A 3x3 rotation matrix, row by row.
+using Rotation = std::array<double, 9>;
+
+constexpr Rotation kNoRotation = {{1, 0, 0, 0, 1, 0, 0, 0, 1}};
+
+/// How a lens bends rays, with the meaning of Camera::distortion. The formulas are OpenCV's.
+enum class Lens {
+  RadialTangential,  ///< k1, k2, p1, p2, k3.
+  Rational,          ///< k1, k2, p1, p2, k3, k4, k5, k6.
+  Equidistant,       ///< Fisheye: k1, k2, k3, k4.
+};
+
+struct Camera {
+  double fx_px = 0, fy_px = 0, cx_px = 0, cy_px = 0;
+  Lens lens = Lens::RadialTangential;
+  std::array<double, 8> distortion = {{0, 0, 0, 0, 0, 0, 0, 0}};  ///< Those past the lens's are 0.
+};
+
+/// The two ideal cameras of a rectified pair. They share their axes and their rows, and differ only
+/// in the column of the principal point.
+struct RectifiedGeometry {
+  int width = 0, height = 0;
+  double focal_px = 0;    ///< Along a row: the one that relates disparity to depth.
+  double focal_y_px = 0;  ///< Along a column.
+  double left_cx_px = 0, right_cx_px = 0, cy_px = 0;
+  double baseline_m = 0;  ///< 0 if the rig is not metric.
+
+  /// Middlebury's `doffs`. A point at infinity has minus this disparity.
+  double disparity_offset_px() const { return right_cx_px - left_cx_px; }
+
+  /// Metres along the optical axis: infinity at or beyond the horizon, NaN if there is no baseline.
+  double depth_m(double disparity_px) const {
+    if (baseline_m <= 0) return std::numeric_limits<double>::quiet_NaN();
+    const double shift_px = disparity_px + disparity_offset_px();
+    if (shift_px <= 0) return std::numeric_limits<double>::infinity();
+    return focal_px * baseline_m / shift_px;
+  }
+
+  /// The inverse of depth_m.
+  double disparity_px(double depth) const {
+    return focal_px * baseline_m / depth - disparity_offset_px();
+  }
+};
+
+/// A choice of rectified cameras: ROS's and OpenCV's R and P matrices.
+struct RectifiedView {
+  /// From each raw camera's axes to the rectified ones.
+  Rotation left_rotation = kNoRotation, right_rotation = kNoRotation;
+  RectifiedGeometry geometry;
+};
+
+struct Rig {
+  int width = 0, height = 0;  ///< Of one raw image.
+  Camera left, right;
+
+  /// A point p in the left camera's axes is rotation * p + translation_m in the right camera's, so
+  /// the translation's x is negative.
+  Rotation rotation = kNoRotation;
+  std::array<double, 3> translation_m = {{0, 0, 0}};
+
+  /// False if the translation's unit is unknown. Such a rig rectifies, but gives no depth.
+  bool metric = true;
+
+  /// The view that the calibration's maker chose, if its focal_px is not 0; rectify() then keeps to
+  /// it. Its baseline_m is ignored.
+  RectifiedView view;
+};
+
+struct Rectification {
+  /// For Options::rectification. Null if the rig's images are rectified already.
+  std::shared_ptr<const RectifyMaps> maps;
+  RectifiedView view;
+
+  const RectifiedGeometry& geometry() const { return view.geometry; }
+};
+
+/// Throws Error, naming the field, for a rig that is impossible or that cannot be rectified along
+/// rows: one camera above the other, or left and right exchanged.
+void validate(const Rig& rig);
+
+/// The same rig for images that were resized, not cropped, to this size.
+Rig resized(const Rig& rig, int width, int height);
+
+/// Makes the maps, once for a rig. Unless the rig brings a view, the rectified images have the raw
+/// size, one principal point, and the widest field without black borders; a fisheye keeps its
+/// central resolution instead. Throws as validate() does.
+Rectification rectify(const Rig& rig);
+
+}  // namespace cstereo

@@ -1,0 +1,127 @@
+// Loading a calibration, and fitting it to the size of the frames.
+#include "cstereo/calibration.h"
+
+#include <cmath>
+
+#include "calibration/src/formats/format.h"
+#include "calibration/src/geometry.h"
+#include "calibration/src/settle.h"
+#include "lib/support/files.h"
+#include "lib/text/text.h"
+
+namespace cstereo {
+namespace {
+
+using calibration::size_text;
+
+void validate(const CalibrationHints& hints) {
+  for (const double length : {hints.metres_per_unit, hints.baseline_m}) {
+    if (std::isfinite(length) && length >= 0) continue;
+    throw OptionError("a baseline or unit is " + text::rounded(length) + ", but must be positive");
+  }
+  const bool sized = hints.width != 0 || hints.height != 0;
+  if (sized && (std::min(hints.width, hints.height) < 1 ||
+                std::max(hints.width, hints.height) > kMaxImageSide)) {
+    throw OptionError("the calibration's size is " + size_text(hints.width, hints.height) +
+                      ", but each side must be 1 to " + std::to_string(kMaxImageSide));
+  }
+}
+
+// Parses the files into `roots`, and returns the format that they share.
+calibration::Format parse_files(const std::vector<std::string>& paths,
+                                std::vector<text::Node>& roots) {
+  if (paths.empty() || paths.size() > 2) {
+    throw OptionError("a calibration is one file or two, not " + std::to_string(paths.size()));
+  }
+  const calibration::Recognised first = calibration::recognise(paths[0]);
+  roots = {first.root};
+  if (paths.size() == 1) return first.format;
+
+  const calibration::Recognised second = calibration::recognise(paths[1]);
+  const std::string format = first.format.name;
+  if (support::same_file(paths[0], paths[1])) throw Error(paths[0] + " is given twice");
+  if (format != second.format.name) {
+    throw Error(paths[0] + " (" + format + ") and " + paths[1] + " (" + second.format.name +
+                ") are not two halves of one calibration");
+  }
+  if (first.format.max_files == 1) {
+    throw Error(paths[0] + " and " + paths[1] + " each hold a whole rig; give one of them");
+  }
+  roots.push_back(second.root);
+  return first.format;
+}
+
+// Sides are rounded when an image is resized, so a pixel either way is the same shape.
+bool has_shape(const Rig& rig, int width, int height) {
+  const double across = static_cast<double>(width) / rig.width;
+  return std::fabs(rig.height * across - height) <= std::max(1.0, across);
+}
+
+// A principal point lies near the centre of its image, which tells a wrong size from a right one.
+Rig sized_by_frames(Rig rig, int width, int height, const std::string& name) {
+  const double across = rig.left.cx_px + rig.right.cx_px, down = rig.left.cy_px + rig.right.cy_px;
+  if (std::fabs(across / width - 1) > 0.17 || std::fabs(down / height - 1) > 0.25) {
+    throw Error(name + ": no image size is stated, and the principal points suggest about " +
+                text::rounded(std::round(across), 6) + "x" + text::rounded(std::round(down), 6) +
+                ", not the frames' " + size_text(width, height) +
+                "; give the size that it was made at with --calibration-size");
+  }
+  calibration::restate_size(rig, width, height);
+  return rig;
+}
+
+}  // namespace
+
+Calibration::Calibration(const std::vector<std::string>& paths, const CalibrationHints& hints)
+    : name_(text::join(paths, " and ")) {
+  validate(hints);
+  std::vector<text::Node> roots;
+  const calibration::Format format = parse_files(paths, roots);
+  format_ = format.name;
+  calibration::Reading reading = format.read(roots, hints);
+  if (hints.left_camera != hints.right_camera && !reading.chose_cameras) {
+    throw OptionError("cameras can be chosen only in a Kalibr or KITTI file, not in " + format_);
+  }
+  try {
+    calibration::settle(reading, hints);
+  } catch (const Error& error) {
+    throw Error(name_ + ": " + error.what());
+  }
+  rigs_ = reading.rigs;
+  for (const std::string& note : reading.notes) notes_.push_back(name_ + ": " + note);
+}
+
+Rig Calibration::rig_for(int width, int height, Notes* notes) const {
+  const std::string frames = size_text(width, height);
+  const auto note = [&](const std::string& sentence) {
+    if (notes) notes->push_back(name_ + ": " + sentence);
+  };
+  std::vector<std::string> sizes;
+  const Rig* same_shape = nullptr;
+  for (const Rig& rig : rigs_) {
+    if (rig.width == width && rig.height == height) return rig;
+    if (rig.width == 0) {
+      const Rig sized = sized_by_frames(rig, width, height, name_);
+      note("no image size is stated; taken as " + frames + " (--calibration-size says otherwise)");
+      return sized;
+    }
+    if (!same_shape && has_shape(rig, width, height)) same_shape = &rig;
+    sizes.push_back(size_text(rig.width, rig.height));
+  }
+  const std::string mismatch =
+      "made for " + text::join(sizes, " or ") + " images, but the frames are " + frames;
+  if (!same_shape) {
+    throw Error(name_ + ": " + mismatch + ", another shape; calibrate at that size");
+  }
+  // A camera's modes crop its sensor differently, so it matters which one was resized.
+  if (std::count_if(rigs_.begin(), rigs_.end(),
+                    [=](const Rig& rig) { return has_shape(rig, width, height); }) > 1) {
+    throw Error(name_ + ": " + mismatch +
+                "; say which they were resized from with --calibration-size");
+  }
+  note("made for " + size_text(same_shape->width, same_shape->height) + " images, and scaled to " +
+       frames + ", which is right if the frames are resized and not cropped");
+  return resized(*same_shape, width, height);
+}
+
+}  // namespace cstereo

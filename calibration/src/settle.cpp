@@ -1,0 +1,97 @@
+#include "calibration/src/settle.h"
+
+#include <cstdlib>
+
+#include "calibration/src/geometry.h"
+#include "lib/text/text.h"
+
+namespace cstereo {
+namespace calibration {
+namespace {
+
+// Below the first a baseline can only be metres, and from the second it is hardly anything but
+// millimetres. Between them it may be either, or centimetres, inches or squares of the board.
+constexpr double kSurelyMetres = 1;
+constexpr double kSurelyMillimetres = 30;
+// Where the format's convention is metres, it is believed up to this.
+constexpr double kLongestUsualMetres = 3;
+
+// Metres in one of the file's units, or 0 if that cannot be told.
+double guess_unit(double baseline, Unit unit, Notes& notes) {
+  if (unit == Unit::Stated) return 1;
+  if (unit == Unit::Metres && baseline < kLongestUsualMetres) return 1;
+  if (unit == Unit::Millimetres && baseline >= kSurelyMetres) return 0.001;
+  const std::string found =
+      "the baseline is " + text::rounded(baseline) +
+      (unit == Unit::Unknown ? " with no unit" : ", unlikely in this format's usual unit");
+  if (baseline >= kSurelyMetres && baseline < kSurelyMillimetres) {
+    notes.push_back(found +
+                    ", so there is no depth until --calibration-unit or --baseline is given");
+    return 0;
+  }
+  const bool metres = baseline < kSurelyMetres;
+  notes.push_back(found + "; taken as " + (metres ? "metres" : "millimetres") +
+                  " (--calibration-unit or --baseline says otherwise)");
+  return metres ? 1 : 0.001;
+}
+
+void settle_unit(Rig& rig, Unit unit, const CalibrationHints& hints, Notes& notes) {
+  const double baseline = baseline_of(rig);
+  const double scale = hints.baseline_m > 0        ? hints.baseline_m / baseline
+                       : hints.metres_per_unit > 0 ? hints.metres_per_unit
+                                                   : guess_unit(baseline, unit, notes);
+  rig.metric = scale > 0;
+  for (double& length : rig.translation_m) length *= rig.metric ? scale : 1;
+}
+
+// Of several rigs, the hinted size keeps the nearest.
+void settle_size(std::vector<Rig>& rigs, const CalibrationHints& hints) {
+  if (hints.width == 0) return;
+  const auto distance = [&](const Rig& rig) {
+    return std::abs(rig.width - hints.width) + std::abs(rig.height - hints.height);
+  };
+  Rig nearest = *std::min_element(rigs.begin(), rigs.end(), [&](const Rig& a, const Rig& b) {
+    return distance(a) < distance(b);
+  });
+  restate_size(nearest, hints.width, hints.height);
+  rigs = {nearest};
+}
+
+}  // namespace
+
+void restate_size(Rig& rig, int width, int height) {
+  RectifiedGeometry& ideal = rig.view.geometry;
+  if (has_view(rig) && ideal.width == rig.width && ideal.height == rig.height) {
+    ideal.width = width;
+    ideal.height = height;
+  }
+  rig.width = width;
+  rig.height = height;
+}
+
+void settle(Reading& reading, const CalibrationHints& hints) {
+  Notes notes;
+  for (Rig& rig : reading.rigs) {
+    if (is_swapped(rig)) {
+      rig = exchanged(rig);
+      notes.emplace_back(
+          "the cameras are swapped: the one listed first stands on the right, so its images must "
+          "be given as the right ones");
+    }
+    if (reading.unit != Unit::Stated && has_view(rig) && !view_aligns_rows(rig)) {
+      rig.view = RectifiedView();
+      notes.emplace_back("its rectification does not fit its cameras' pose, and was made afresh");
+    }
+    validate_model(rig);
+    settle_unit(rig, reading.unit, hints, notes);
+  }
+  settle_size(reading.rigs, hints);
+  for (const std::string& note : notes) {
+    if (std::count(reading.notes.begin(), reading.notes.end(), note) == 0) {
+      reading.notes.push_back(note);
+    }
+  }
+}
+
+}  // namespace calibration
+}  // namespace cstereo

@@ -1,0 +1,156 @@
+#include "lib/text/text.h"
+
+#include <algorithm>
+#include <cmath>
+#include <locale>
+#include <sstream>
+
+#include "cstereo/error.h"
+#include "lib/support/files.h"
+
+namespace cstereo {
+namespace text {
+namespace {
+
+bool is_control(char c) {
+  return static_cast<unsigned char>(c) < ' ';
+}
+
+void append_utf8(unsigned code, std::string& out) {
+  if (code < 0x80) {
+    out += static_cast<char>(code);
+    return;
+  }
+  const int tails = code < 0x800 ? 1 : code < 0x10000 ? 2 : 3;
+  out += static_cast<char>((0xff80 >> tails) | (code >> (6 * tails)));
+  for (int i = tails - 1; i >= 0; --i) out += static_cast<char>(0x80 | ((code >> (6 * i)) & 0x3f));
+}
+
+std::string from_utf16(const std::string& bytes, bool big_endian) {
+  const auto unit = [&](std::size_t at) -> unsigned {
+    const unsigned char first = bytes[at], second = bytes[at + 1];
+    return big_endian ? first << 8 | second : second << 8 | first;
+  };
+  std::string out;
+  for (std::size_t at = 0; at + 1 < bytes.size(); at += 2) {
+    unsigned code = unit(at);
+    if ((code & 0xfc00) == 0xd800 && at + 3 < bytes.size()) {
+      at += 2;
+      code = 0x10000 + ((code & 0x3ff) << 10) + (unit(at) & 0x3ff);
+    }
+    append_utf8(code, out);
+  }
+  return out;
+}
+
+// Without a byte order mark, UTF-16 shows in the zero half of its first, ASCII, character.
+std::string as_utf8(const std::string& bytes) {
+  if (bytes.size() < 2) return bytes;
+  if (starts_with(bytes, "\xff\xfe") || bytes[1] == '\0') return from_utf16(bytes, false);
+  if (starts_with(bytes, "\xfe\xff") || bytes[0] == '\0') return from_utf16(bytes, true);
+  return bytes;
+}
+
+std::string replaced(const std::string& text, const std::string& from, const char* to) {
+  std::string out;
+  std::size_t done = 0;
+  for (std::size_t at; (at = text.find(from, done)) != std::string::npos; done = at + from.size()) {
+    out.append(text, done, at - done).append(to);
+  }
+  return out.append(text, done, std::string::npos);
+}
+
+}  // namespace
+
+std::string read_text(const std::string& path) {
+  static const char* const kChanges[][2] = {
+      {"\xef\xbb\xbf", ""},   // Byte order marks, also where files were joined.
+      {"\xe2\x80\x8b", ""},   // Zero-width spaces, from web pages.
+      {"\xc2\xa0", " "},      // No-break spaces, from the same.
+      {"\xe2\x88\x92", "-"},  // Minus signs, from PDF files.
+      {"\x1a", ""},           // DOS's end of file.
+      {"\r\r\n", "\n"},       // CRLF written in text mode.
+      {"\r\n", "\n"},        {"\r", "\n"}};
+  std::string text = as_utf8(support::read_file(path, kMaxFileBytes));
+  for (const auto& change : kChanges) text = replaced(text, change[0], change[1]);
+  const auto is_binary = [](char c) { return is_control(c) && c != '\n' && c != '\t'; };
+  if (std::any_of(text.begin(), text.end(), is_binary)) throw Error(path + " is not a text file");
+  if (trimmed(text).empty()) throw Error(path + " is empty");
+  return text;
+}
+
+std::vector<std::string> lines_of(const std::string& text) {
+  std::vector<std::string> lines;
+  std::istringstream stream(text);
+  for (std::string line; std::getline(stream, line);) lines.push_back(line);
+  return lines;
+}
+
+std::vector<std::string> split(const std::string& text, const char* separators) {
+  std::vector<std::string> parts;
+  std::size_t end = 0;
+  for (std::size_t at; (at = text.find_first_not_of(separators, end)) != std::string::npos;) {
+    end = text.find_first_of(separators, at);
+    parts.push_back(text.substr(at, end - at));
+  }
+  return parts;
+}
+
+std::string join(const std::vector<std::string>& parts, const std::string& separator) {
+  std::string out;
+  for (std::size_t i = 0; i < parts.size(); ++i) out.append(i ? separator : "").append(parts[i]);
+  return out;
+}
+
+std::string trimmed(const std::string& text) {
+  const std::size_t first = text.find_first_not_of(" \t\n");
+  if (first == std::string::npos) return "";
+  return text.substr(first, text.find_last_not_of(" \t\n") - first + 1);
+}
+
+std::string lower_case(std::string text) {
+  for (char& c : text) c = std::tolower(c, std::locale::classic());
+  return text;
+}
+
+bool starts_with(const std::string& text, const std::string& prefix) {
+  return text.compare(0, prefix.size(), prefix) == 0;
+}
+
+bool parse_number(const std::string& text, double& number) {
+  std::istringstream stream(trimmed(text));
+  stream.imbue(std::locale::classic());
+  return stream >> number && stream.eof() && std::isfinite(number);
+}
+
+std::string rounded(double number, int digits) {
+  std::ostringstream stream;
+  stream.imbue(std::locale::classic());
+  stream.precision(digits);
+  stream << (number == 0 ? 0.0 : number);  // Never "-0".
+  return stream.str();
+}
+
+std::string exact(double number) {
+  std::string text;
+  for (int digits = 15; digits <= 17; ++digits) {
+    text = rounded(number, digits);
+    double again = 0;
+    if (parse_number(text, again) && again == number) break;
+  }
+  const std::size_t exponent = text.find('e');
+  if (exponent != std::string::npos && text.find('.') == std::string::npos) {
+    text.insert(exponent, ".0");
+  }
+  return text;
+}
+
+std::string quoted(const std::string& text) {
+  constexpr std::size_t kLongest = 40;
+  std::string shown = text.substr(0, kLongest);
+  std::replace_if(shown.begin(), shown.end(), is_control, ' ');
+  return "'" + shown + (text.size() > kLongest ? "...'" : "'");
+}
+
+}  // namespace text
+}  // namespace cstereo
