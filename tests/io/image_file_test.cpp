@@ -1,0 +1,185 @@
+#include <png.h>
+#include <tiffio.h>
+
+#include "cstereo/io.h"
+#include "lib/support/opencv_compat.h"
+#include "tests/common/environment.h"
+#include "tests/common/matrices.h"
+
+namespace cstereo {
+namespace test {
+namespace {
+
+using namespace std::string_literals;
+
+class ImageFile : public ::testing::Test {
+ protected:
+  void SetUp() override { ::testing::internal::CaptureStderr(); }
+  void TearDown() override { EXPECT_EQ(::testing::internal::GetCapturedStderr(), ""); }
+
+  cv::Mat read_bytes(const std::string& bytes) { return read_image(folder.write("file", bytes)); }
+
+  std::string refusal(const std::string& bytes) {
+    return error_of([&] { read_bytes(bytes); });
+  }
+
+  // A TIFF of 20x18 pixels whose layout the caller completes and fills.
+  cv::Mat read_tiff(int bits, int meaning, const std::function<void(TIFF*)>& fill) {
+    TIFF* tiff = TIFFOpen((folder / "a.tif").c_str(), "wb");
+    TIFFSetField(tiff, TIFFTAG_IMAGEWIDTH, 20);
+    TIFFSetField(tiff, TIFFTAG_IMAGELENGTH, 18);
+    TIFFSetField(tiff, TIFFTAG_BITSPERSAMPLE, bits);
+    TIFFSetField(tiff, TIFFTAG_PHOTOMETRIC, meaning);
+    fill(tiff);
+    TIFFClose(tiff);
+    return read_image(folder / "a.tif");
+  }
+
+  TempFolder folder;
+};
+
+TEST_F(ImageFile, LosslessFormatsKeepEverySample) {
+  const std::vector<std::pair<int, std::vector<std::string>>> cases = {
+      {CV_8UC1, {".png", ".tif", ".pgm", ".bmp"}},
+      {CV_8UC3, {".PNG", ".tiff", ".ppm", ".bmp"}},
+      {CV_16UC1, {".png", ".tif", ".pgm"}},
+      {CV_16UC3, {".png", ".tif", ".ppm"}}};
+  for (const auto& kind : cases) {
+    for (const std::string& extension : kind.second) {
+      const cv::Mat image = noise_matrix(37, 11, kind.first);
+      const std::string path = folder / ("an imäge" + extension);
+      write_image(path, image);
+      EXPECT_TRUE(same_matrix(read_image(path), image)) << extension;
+    }
+  }
+}
+
+TEST_F(ImageFile, JpegDecodesAsOpenCvDoes) {
+  for (const int type : {CV_8UC1, CV_8UC3}) {
+    write_image(folder / "a.jpg", noise_matrix(37, 21, type));
+    EXPECT_TRUE(same_matrix(read_image(folder / "a.jpg"), cv::imread(folder / "a.jpg", -1)));
+  }
+}
+
+TEST_F(ImageFile, AlphaIsDropped) {
+  for (const int type : {CV_8UC4, CV_16UC4}) {
+    const cv::Mat image = noise_matrix(9, 5, type);
+    cv::Mat colours(image.size(), CV_MAKETYPE(image.depth(), 3));
+    cv::mixChannels(image, colours, {0, 0, 1, 1, 2, 2});
+    for (const char* name : {"a.png", "a.tif"}) {
+      cv::imwrite(folder / name, image);
+      EXPECT_TRUE(same_matrix(read_image(folder / name), colours)) << name;
+    }
+  }
+}
+
+TEST_F(ImageFile, PngWithAPaletteOrGreyAndAlpha) {
+  const auto read_png = [&](int format, const uchar* pixels, const uchar* palette) {
+    png_image png = {};
+    png.version = PNG_IMAGE_VERSION;
+    png.width = png.colormap_entries = 2;
+    png.height = 1;
+    png.format = format;
+    png_image_write_to_file(&png, (folder / "a.png").c_str(), 0, pixels, 0, palette);
+    return read_image(folder / "a.png");
+  };
+  const uchar indices[] = {1, 0}, palette[] = {1, 2, 3, 255, 4, 5, 6, 9}, greys[] = {7, 0, 8, 99};
+  EXPECT_TRUE(same_matrix(read_png(PNG_FORMAT_RGBA_COLORMAP, indices, palette),
+                          cv::Mat_<uchar>({1, 6}, {6, 5, 4, 3, 2, 1}).reshape(3)));
+  EXPECT_TRUE(
+      same_matrix(read_png(PNG_FORMAT_GA, greys, nullptr), cv::Mat_<uchar>({1, 2}, {7, 8})));
+}
+
+TEST_F(ImageFile, TiledBigEndianTiff) {
+  const cv::Mat whole = noise_matrix(32, 32, CV_16UC1);
+  const cv::Mat image = read_tiff(16, PHOTOMETRIC_MINISBLACK, [&](TIFF* tiff) {
+    TIFFSetField(tiff, TIFFTAG_TILEWIDTH, 16);
+    TIFFSetField(tiff, TIFFTAG_TILELENGTH, 16);
+    for (int i = 0; i < 4; ++i) {
+      TIFFWriteEncodedTile(tiff, i, whole({i % 2 * 16, i / 2 * 16, 16, 16}).clone().data, 512);
+    }
+  });
+  EXPECT_TRUE(same_matrix(image, whole({0, 0, 20, 18})));
+}
+
+TEST_F(ImageFile, TiffWithAPalette) {
+  cv::Mat indices = noise_matrix(20, 18, CV_8UC1);
+  std::uint16_t ramp[256], none[256] = {};
+  for (int i = 0; i < 256; ++i) ramp[i] = i * 257;
+  const cv::Mat image = read_tiff(8, PHOTOMETRIC_PALETTE, [&](TIFF* tiff) {
+    TIFFSetField(tiff, TIFFTAG_COLORMAP, ramp, none, none);
+    TIFFWriteEncodedStrip(tiff, 0, indices.data, indices.total());
+  });
+  cv::Mat red;
+  cv::extractChannel(image, red, 2);
+  EXPECT_TRUE(same_matrix(red, indices));
+}
+
+TEST_F(ImageFile, PgmAsPeopleSaveIt) {
+  const cv::Mat expected = cv::Mat_<uchar>({1, 2}, {10, 32});
+  EXPECT_TRUE(same_matrix(read_bytes("P5\n# by a camera\n2 1\n255\n\n "), expected));
+  EXPECT_TRUE(same_matrix(read_bytes("P5\r\n2 1\r\n255\r\n\n "), expected));
+  EXPECT_TRUE(same_matrix(read_bytes("P2 2 1 255 10 32"), expected));
+  EXPECT_EQ(read_bytes("P5 1 1 1023\n\x03\x01").at<std::uint16_t>(0), 769);
+}
+
+TEST_F(ImageFile, EveryTruncationIsRefusedInOneLine) {
+  for (const char* name : {".png", ".jpg", ".tif", ".ppm", ".bmp"}) {
+    const std::string bytes = encode_image(name, noise_matrix(16, 12, CV_8UC3));
+    for (std::size_t size = 0; size + 8 < bytes.size(); size += 7) {
+      const std::string message = refusal(bytes.substr(0, size));
+      ASSERT_TRUE(contains(message, "cannot read " + folder / "file")) << name << " at " << size;
+      ASSERT_EQ(message.find('\n'), std::string::npos);
+    }
+    EXPECT_TRUE(contains(refusal(bytes.substr(0, bytes.size() - 100)), "truncated")) << name;
+  }
+}
+
+TEST_F(ImageFile, DamageGivesAnImageOrAnErrorAndNeverPrints) {
+  cv::RNG random(7);
+  int refused = 0;
+  for (const char* name : {".png", ".jpg", ".tif", ".pgm", ".bmp"}) {
+    const std::string clean = encode_image(name, noise_matrix(8, 8, CV_8UC1));
+    for (int trial = 0; trial < 200; ++trial) {
+      std::string bytes = clean;
+      bytes[random.uniform(0, std::min<int>(bytes.size(), 200))] ^= 1 << random.uniform(0, 8);
+      refused += refusal(bytes) != "no error";
+    }
+  }
+  EXPECT_GT(refused, 200);
+}
+
+TEST_F(ImageFile, RefusalsNameTheCause) {
+  EXPECT_TRUE(contains(error_of([&] { read_image(folder / "none.png"); }), "No such file"));
+  EXPECT_TRUE(contains(error_of([&] { read_image(folder.path()); }), "Is a directory"));
+  EXPECT_TRUE(contains(refusal(""), "empty"));
+  EXPECT_TRUE(contains(refusal("<html>"), "not a PNG"));
+  EXPECT_TRUE(contains(refusal("Pf 1 1 -1\n\0\0\0\0" s), "floats"));
+  EXPECT_TRUE(contains(refusal("P5 90000 90000 255\n"), "90000x90000, but each side must be"));
+  for (const char* name : {".png", ".jpg", ".tif", ".bmp"}) {
+    EXPECT_TRUE(contains(refusal(encode_image(name, cv::Mat::zeros(1, 16385, CV_8U))), "16385x1"));
+  }
+}
+
+TEST_F(ImageFile, AFormatThatWouldLoseBitsIsRefused) {
+  EXPECT_THROW(write_image(folder / "a.jpg", noise_matrix(4, 4, CV_16UC1)), OptionError);
+  EXPECT_THROW(write_image(folder / "a.gif", noise_matrix(4, 4, CV_8UC1)), OptionError);
+  EXPECT_TRUE(support::list_folder(folder.path()).empty());
+}
+
+TEST_F(ImageFile, APairMustAgreeInSizeAndDepth) {
+  const auto read_beside_grey = [&](const cv::Mat& right) {
+    write_image(folder / "l.png", noise_matrix(8, 6, CV_8UC1));
+    write_image(folder / "r.png", right);
+    return read_pair({folder / "l.png", folder / "r.png"});
+  };
+  EXPECT_EQ(read_beside_grey(noise_matrix(8, 6, CV_8UC3)).left.type(), CV_8UC3);
+  EXPECT_TRUE(contains(error_of([&] { read_beside_grey(noise_matrix(9, 6, CV_8UC1)); }),
+                       "l.png is 8x6, but " + folder / "r.png is 9x6"));
+  EXPECT_TRUE(
+      contains(error_of([&] { read_beside_grey(noise_matrix(8, 6, CV_16UC1)); }), "16-bit"));
+}
+
+}  // namespace
+}  // namespace test
+}  // namespace cstereo
