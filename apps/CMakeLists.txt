@@ -15,3 +15,6 @@ endif()
 
 target_sources(cstereo PRIVATE cstereo/calibration_flags.cpp)
 target_link_libraries(cstereo PRIVATE cstereo::calibration)
+
+target_sources(cstereo PRIVATE cstereo/source_flags.cpp)
+target_link_libraries(cstereo PRIVATE cstereo::capture)

@@ -1,0 +1,16 @@
+cstereo_add_library(capture
+  src/capture.cpp
+  src/frame.cpp
+  src/pair_queue.cpp
+  src/pipeline.cpp
+  src/receiver.cpp
+  src/recording.cpp
+  src/source.cpp
+  src/supervisor.cpp
+  src/timeline.cpp
+)
+target_link_libraries(cstereo_capture
+  PUBLIC cstereo::core
+  PRIVATE cstereo::support PkgConfig::GSTREAMER Threads::Threads)
+# Recordings pass 2 GiB within minutes, on 32-bit boards too.
+target_compile_definitions(cstereo_capture PRIVATE _FILE_OFFSET_BITS=64)

@@ -1,0 +1,180 @@
+#include "lib/capture/src/frame.h"
+
+#include <gst/video/video.h>
+
+#include <algorithm>
+#include <utility>
+
+namespace cstereo {
+namespace capture {
+namespace {
+
+const struct {
+  const char* name;
+  PixelFormat format;
+} kFormats[] = {
+    {"GRAY8", PixelFormat::Grey8},
+    {G_BYTE_ORDER == G_LITTLE_ENDIAN ? "GRAY16_LE" : "GRAY16_BE", PixelFormat::Grey16},
+    {"BGR", PixelFormat::Bgr8},
+    {"RGB", PixelFormat::Rgb8},
+    {"BGRx", PixelFormat::Bgra8},
+    {"BGRA", PixelFormat::Bgra8},
+    {"RGBx", PixelFormat::Rgba8},
+    {"RGBA", PixelFormat::Rgba8},
+    {"YUY2", PixelFormat::Yuyv},
+    {"YVYU", PixelFormat::Yuyv},
+    {"UYVY", PixelFormat::Uyvy},
+    // The first plane of each of these is a grey image.
+    {"I420", PixelFormat::Grey8},
+    {"YV12", PixelFormat::Grey8},
+    {"NV12", PixelFormat::Grey8},
+    {"NV21", PixelFormat::Grey8},
+    {"NV16", PixelFormat::Grey8},
+    {"Y41B", PixelFormat::Grey8},
+    {"Y42B", PixelFormat::Grey8},
+    {"Y444", PixelFormat::Grey8},
+};
+
+PixelFormat format_called(const std::string& name) {
+  for (const auto& entry : kFormats) {
+    if (name == entry.name) return entry.format;
+  }
+  throw Error("the format " + name + " cannot be read");
+}
+
+// gst_video_frame_map takes offsets and strides from the buffer's GstVideoMeta where it has one,
+// and holds a reference to the buffer.
+struct Mapping {
+  Mapping(GstVideoInfo& info, GstBuffer* buffer) {
+    const bool too_short =
+        !gst_buffer_get_video_meta(buffer) && gst_buffer_get_size(buffer) < info.size;
+    if (too_short || !gst_video_frame_map(&frame, &info, buffer, GST_MAP_READ)) {
+      throw Error("a frame's buffer does not hold the image that its caps describe");
+    }
+  }
+  Mapping(const Mapping&) = delete;
+  Mapping& operator=(const Mapping&) = delete;
+  ~Mapping() { gst_video_frame_unmap(&frame); }
+  GstVideoFrame frame;
+};
+
+int half_of(int length, const InputImage& image, const char* side) {
+  if (length % 2 == 0) return length / 2;
+  throw Error("the frames are " + size_of(image) + ", and an odd " + side +
+              " cannot hold two equal images: check the layout, or trim them with videocrop");
+}
+
+void split_bytes(const Frame& frame, CapturedPair& pair) {
+  const InputImage& image = frame.image;
+  const int bytes = bytes_per_pixel(image.format);
+  if (bytes > 2 || frame.chroma_apart) {
+    throw Error("the interleaved layout needs frames labelled YUY2, UYVY, GRAY16_LE or GRAY8");
+  }
+  const int width = half_of(image.width * bytes, image, "width");
+  pair.left = InputImage(image.data, PixelFormat::Yuyv, width, image.height, image.pitch_bytes);
+  pair.right = pair.left;
+  pair.right.format = PixelFormat::Uyvy;
+}
+
+CapturedPair pair_timed_as(const Frame& frame) {
+  CapturedPair pair;
+  pair.time_ns = frame.time_ns;
+  pair.arrival = frame.arrival;
+  pair.after_cut = frame.after_cut;
+  pair.pixels = frame.pixels;
+  return pair;
+}
+
+}  // namespace
+
+std::string readable_caps() {
+  std::string list;
+  for (const auto& entry : kFormats) list += (list.empty() ? "" : ",") + std::string(entry.name);
+  return "video/x-raw,format={" + list + "}";
+}
+
+std::string raw_caps(const InputImage& image, int frames_per_second) {
+  for (const auto& entry : kFormats) {
+    if (image.format != entry.format) continue;
+    return std::string("video/x-raw,format=") + entry.name +
+           ",width=" + std::to_string(image.width) + ",height=" + std::to_string(image.height) +
+           ",framerate=" + std::to_string(frames_per_second) + "/1";
+  }
+  throw Error("GStreamer has no format for 16-bit colour");
+}
+
+std::string size_of(const InputImage& image) {
+  return std::to_string(image.width) + "x" + std::to_string(image.height);
+}
+
+std::string number_text(double value) {
+  char text[G_ASCII_DTOSTR_BUF_SIZE];
+  return g_ascii_formatd(text, sizeof text, "%g", value);
+}
+
+Frame map_frame(GstSample* sample) {
+  Frame frame;
+  frame.arrival = Clock::now();
+  GstBuffer* buffer = gst_sample_get_buffer(sample);
+  GstCaps* caps = gst_sample_get_caps(sample);
+  GstVideoInfo info;
+  gst_video_info_init(&info);
+  if (!buffer || !caps || !gst_video_info_from_caps(&info, caps)) {
+    throw Error("a frame has no format and size");
+  }
+  const auto mapping = std::make_shared<Mapping>(info, buffer);
+  const GstVideoFrame* mapped = &mapping->frame;
+  if (GST_VIDEO_FRAME_PLANE_STRIDE(mapped, 0) <= 0) throw Error("a frame is stored bottom up");
+  frame.image = InputImage(GST_VIDEO_FRAME_PLANE_DATA(mapped, 0), format_called(info.finfo->name),
+                           info.width, info.height, GST_VIDEO_FRAME_PLANE_STRIDE(mapped, 0));
+  frame.chroma_apart = GST_VIDEO_FRAME_N_PLANES(mapped) > 1;
+  frame.pixels = mapping;
+  frame.after_cut = GST_BUFFER_FLAG_IS_SET(buffer, GST_BUFFER_FLAG_RESYNC);
+  if (info.fps_n > 0)
+    frame.period_ns = gst_util_uint64_scale_int(GST_SECOND, info.fps_d, info.fps_n);
+
+  const GstSegment* segment = gst_sample_get_segment(sample);
+  GstClockTime time = GST_BUFFER_PTS(buffer);
+  if (GST_CLOCK_TIME_IS_VALID(time) && segment && segment->format == GST_FORMAT_TIME) {
+    time = gst_segment_to_running_time(segment, GST_FORMAT_TIME, time);
+  }
+  // Times past this limit, which is 73 years, could overflow in sums.
+  if (time < (GstClockTime(1) << 61)) frame.time_ns = time;
+  return frame;
+}
+
+CapturedPair split(const Frame& frame, FrameLayout layout) {
+  CapturedPair pair = pair_timed_as(frame);
+  const InputImage& image = frame.image;
+  if (layout == FrameLayout::SideBySide) {
+    const int width = half_of(image.width, image, "width");
+    pair.left = image.crop({0, 0, width, image.height});
+    pair.right = image.crop({width, 0, width, image.height});
+  } else if (layout == FrameLayout::TopBottom) {
+    const int height = half_of(image.height, image, "height");
+    pair.left = image.crop({0, 0, image.width, height});
+    pair.right = image.crop({0, height, image.width, height});
+  } else {
+    split_bytes(frame, pair);
+  }
+  return pair;
+}
+
+CapturedPair join(const Frame& left, const Frame& right) {
+  if (size_of(left.image) != size_of(right.image)) {
+    throw Error("the left frames are " + size_of(left.image) + ", but the right are " +
+                size_of(right.image));
+  }
+  CapturedPair pair = pair_timed_as(left);
+  pair.left = left.image;
+  pair.right = right.image;
+  pair.skew_ns = right.time_ns - left.time_ns;
+  pair.arrival = std::max(left.arrival, right.arrival);
+  pair.after_cut = left.after_cut || right.after_cut;
+  using Pixels = std::shared_ptr<const void>;
+  pair.pixels = std::make_shared<std::pair<Pixels, Pixels>>(left.pixels, right.pixels);
+  return pair;
+}
+
+}  // namespace capture
+}  // namespace cstereo

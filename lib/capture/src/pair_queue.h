@@ -1,0 +1,80 @@
+// Where the sources' threads and the reader meet. Frames go in and pairs come out; every list in it
+// is bounded. Thread-safe.
+#pragma once
+
+#include <condition_variable>
+#include <deque>
+#include <mutex>
+#include <string>
+#include <vector>
+
+#include "lib/capture/src/frame.h"
+
+namespace cstereo {
+namespace capture {
+
+class PairQueue {
+ public:
+  /// Uses the sources' count, the layout, the skew and the stall limit.
+  explicit PairQueue(const CaptureOptions& options);
+
+  /// `side` is the source's index. A live frame pushes older ones out; a file's waits for room.
+  void push(int side, Frame frame, bool live);
+
+  /// A live source has failed: what it left here is stale.
+  void lose(int side);
+  void end(int side);
+  void count_reconnection();
+  void notify(const std::string& notice);
+
+  /// The reader gets this as an Error once it has had the pairs before it.
+  void fail(const std::string& message);
+
+  /// Frees every waiting source, for good.
+  void close();
+
+  /// Whether the queue was closed within `timeout`.
+  bool wait_for_close(std::chrono::milliseconds timeout);
+
+  /// Returns early, with Timeout, if there are notices.
+  Capture::Status pop(CapturedPair& pair, Clock::time_point deadline);
+  std::vector<std::string> take_notices();
+
+  struct Facts {
+    bool live = false;
+    std::int64_t period_ns = 0;
+    CaptureCounts counts;
+  };
+  Facts facts() const;
+
+ private:
+  using Lock = std::unique_lock<std::mutex>;
+  struct Side {
+    std::deque<Frame> waiting;
+    bool ended = false;
+  };
+
+  void pair_up();
+  void discard_oldest(Side& side);
+  void note_mismatch(std::int64_t skew_ns);
+  void offer(CapturedPair pair);
+  void add_notice(const std::string& notice);
+  bool finished() const;
+  void note_leftovers();
+
+  const CaptureOptions options_;
+  mutable std::mutex mutex_;
+  std::condition_variable changed_;
+  std::vector<Side> sides_;
+  std::deque<CapturedPair> ready_;
+  std::vector<std::string> notices_;
+  std::string failure_;
+  Facts facts_;
+  bool started_ = false, closed_ = false;
+  bool cut_pending_ = true;  ///< Carries a cut past the frames and pairs that are dropped.
+  Clock::time_point mismatched_since_;
+  bool mismatched_ = false, mismatch_told_ = false;
+};
+
+}  // namespace capture
+}  // namespace cstereo

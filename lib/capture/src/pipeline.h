@@ -1,0 +1,66 @@
+// A GStreamer pipeline that is owned, and whose failures read as one line. Every call here and in
+// the rest of this library exists in GStreamer 1.2.
+#pragma once
+
+#include <gst/gst.h>
+
+#include <chrono>
+#include <memory>
+#include <string>
+
+namespace cstereo {
+namespace capture {
+
+struct GstUnref {
+  void operator()(GstElement* element) const { gst_object_unref(element); }
+  void operator()(GstPad* pad) const { gst_object_unref(pad); }
+  void operator()(GstBus* bus) const { gst_object_unref(bus); }
+  void operator()(GstClock* clock) const { gst_object_unref(clock); }
+  void operator()(GstCaps* caps) const { gst_caps_unref(caps); }
+  void operator()(GstBuffer* buffer) const { gst_buffer_unref(buffer); }
+  void operator()(GstSample* sample) const { gst_sample_unref(sample); }
+  void operator()(GstMessage* message) const { gst_message_unref(message); }
+  void operator()(GError* error) const { g_error_free(error); }
+  void operator()(gchar* text) const { g_free(text); }
+};
+
+template <typename Object>
+using Owned = std::unique_ptr<Object, GstUnref>;
+
+bool has_element(const std::string& factory);
+
+/// Whether a word that names no existing file is meant as a pipeline.
+bool looks_like_pipeline(const std::string& text);
+
+/// The element that a pipeline's text begins with.
+std::string first_element(const std::string& text);
+
+/// Makes the pipeline that holds `element` fail, as if the element had. For streaming threads,
+/// which must not throw.
+void post_error(GstElement* element, const std::string& message);
+
+class Pipeline {
+ public:
+  /// Throws Error, naming any missing plug-in.
+  explicit Pipeline(const std::string& text);
+  ~Pipeline();
+
+  GstElement* get() const { return pipeline_.get(); }
+
+  /// An element that the text names. The pipeline keeps it alive.
+  GstElement* element(const char* name) const;
+
+  /// Throws Error if an element refuses.
+  GstStateChangeReturn set_state(GstState state);
+
+  /// Waits for the end of the stream, and says whether it came. Throws Error if an element fails.
+  bool wait_for_end(std::chrono::milliseconds timeout);
+
+ private:
+  Owned<GstElement> pipeline_;
+  Owned<GstBus> bus_;
+  std::string missing_decoder_;
+};
+
+}  // namespace capture
+}  // namespace cstereo

@@ -1,0 +1,53 @@
+// One connection to a source: its pipeline, through a decoder if it needs one, to an appsink.
+#pragma once
+
+#include <gst/app/gstappsink.h>
+#include <gst/app/gstappsrc.h>
+
+#include <atomic>
+#include <functional>
+#include <memory>
+#include <string>
+
+#include "lib/capture/src/frame.h"
+#include "lib/capture/src/pipeline.h"
+#include "lib/capture/src/recording.h"
+#include "lib/capture/src/source.h"
+
+namespace cstereo {
+namespace capture {
+
+class Receiver {
+ public:
+  /// Runs on a streaming thread, and may block or throw. For a live source `now_ns` and the frame's
+  /// time are on the system's monotonic clock; for a file `now_ns` is -1.
+  using Handler = std::function<void(Frame frame, std::int64_t now_ns)>;
+
+  /// Starts the pipeline. Throws Error.
+  Receiver(const Source& source, Handler handler);
+
+  bool live() const { return live_; }
+
+  /// As Pipeline::wait_for_end.
+  bool wait_for_end(std::chrono::milliseconds timeout) { return pipeline_.wait_for_end(timeout); }
+
+  /// After the end: whether a recording stopped in the middle of a pair.
+  bool cut_short() const { return recording_ && recording_->cut_short(); }
+
+ private:
+  void connect_source(const Source& source);
+  void connect_sink();
+  static void on_decoded_pad(GstElement* decoder, GstPad* pad, gpointer self);
+  static void on_last_pad(GstElement* decoder, gpointer self);
+  static void on_need_data(GstAppSrc* source, guint bytes, gpointer self);
+  static GstFlowReturn on_sample(GstAppSink* sink, gpointer self);
+
+  Handler handler_;
+  std::unique_ptr<RecordingReader> recording_;
+  std::atomic<bool> live_{false}, has_video_{false};
+  Owned<GstClock> clock_;
+  Pipeline pipeline_;  ///< Last, so that its threads stop before the rest is destroyed.
+};
+
+}  // namespace capture
+}  // namespace cstereo

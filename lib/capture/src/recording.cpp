@@ -1,0 +1,224 @@
+// Each pair is a binary PGM or PPM image of the left and right pictures side by side:
+//
+//     P5\n# cstereo-recording 1 time_ns=0 skew_ns=0 cut=1\n1280 480\n255\n<samples>
+//
+// As in every such image, colour is RGB and 16-bit samples (maximum 65535) are big-endian.
+#include "lib/capture/src/recording.h"
+
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <cerrno>
+#include <cstring>
+#include <vector>
+
+#include "cstereo/recorder.h"
+#include "lib/capture/src/frame.h"
+#include "lib/capture/src/pipeline.h"
+#include "lib/support/files.h"
+
+namespace cstereo {
+namespace {
+
+constexpr int kVersion = 1;
+constexpr char kMark[] = "\n# cstereo-recording ";
+constexpr std::size_t kLongestHeader = 160;
+
+// Where a pixel's stored bytes lie in it: one for grey, two for 16-bit grey, three for colour.
+std::vector<int> stored_bytes(PixelFormat format) {
+  switch (format) {
+    case PixelFormat::Grey8:
+    case PixelFormat::Yuyv:
+      return {0};
+    case PixelFormat::Uyvy:
+      return {1};
+    case PixelFormat::Grey16:
+      return {G_BYTE_ORDER == G_LITTLE_ENDIAN, G_BYTE_ORDER != G_LITTLE_ENDIAN};
+    case PixelFormat::Bgr8:
+    case PixelFormat::Bgra8:
+      return {2, 1, 0};
+    case PixelFormat::Rgb8:
+    case PixelFormat::Rgba8:
+      return {0, 1, 2};
+    default:
+      throw Error("16-bit colour cannot be recorded");
+  }
+}
+
+void pack(const InputImage& image, const std::vector<int>& picks, char* out, std::size_t pitch) {
+  const int step = bytes_per_pixel(image.format), out_step = picks.size(), width = image.width;
+  for (int y = 0; y < image.height; ++y, out += pitch) {
+    const char* row = static_cast<const char*>(image.data) + y * image.pitch_bytes;
+    if (step == 1 && out_step == 1) {
+      std::memcpy(out, row, width);
+      continue;
+    }
+    for (int byte = 0; byte < out_step; ++byte) {
+      const char* in = row + picks[byte];
+      for (int x = 0; x < width; ++x) out[x * out_step + byte] = in[x * step];
+    }
+  }
+}
+
+void encode(const CapturedPair& pair, std::string& bytes) {
+  std::vector<int> left = stored_bytes(pair.left.format), right = stored_bytes(pair.right.format);
+  // Grey beside colour is stored as colour, whose luma is that grey again.
+  if (left.size() == 1 && right.size() == 3) left.assign(3, int(left[0]));
+  if (right.size() == 1 && left.size() == 3) right.assign(3, int(right[0]));
+  if (left.size() != right.size() || capture::size_of(pair.left) != capture::size_of(pair.right) ||
+      pair.left.memory != Memory::Host || pair.right.memory != Memory::Host) {
+    throw Error("a recorded pair must be on the host, and of one size and depth");
+  }
+  char header[kLongestHeader];
+  const std::size_t length =
+      std::snprintf(header, sizeof header, "P%d%s%d time_ns=%lld skew_ns=%lld cut=%d\n%d %d\n%d\n",
+                    left.size() == 3 ? 6 : 5, kMark, kVersion, static_cast<long long>(pair.time_ns),
+                    static_cast<long long>(pair.skew_ns), pair.after_cut, 2 * pair.left.width,
+                    pair.left.height, left.size() == 2 ? 65535 : 255);
+  const std::size_t half_row = pair.left.width * left.size();
+  bytes.resize(length + 2 * half_row * pair.left.height);
+  std::memcpy(&bytes[0], header, length);
+  pack(pair.left, left, &bytes[length], 2 * half_row);
+  pack(pair.right, right, &bytes[length + half_row], 2 * half_row);
+}
+
+// 0 for what is missing or not a regular file.
+long long size_of_file(const std::string& path) {
+  struct stat status;
+  return ::stat(path.c_str(), &status) == 0 && S_ISREG(status.st_mode) ? status.st_size : 0;
+}
+
+}  // namespace
+
+struct Recorder::State {
+  void check(bool good) const {
+    if (!good) throw Error("cannot write " + path + ": " + std::strerror(errno));
+  }
+
+  std::string path, bytes;
+  capture::OpenFile file{nullptr, std::fclose};
+};
+
+Recorder::Recorder(const std::string& path) : state_(new State) {
+  state_->path = path;
+  if (size_of_file(path) > 0) throw Error(path + " exists, and a recording never replaces a file");
+  support::require_writable(path);
+}
+
+Recorder::~Recorder() = default;
+
+void Recorder::write(const CapturedPair& pair) {
+  State& state = *state_;
+  encode(pair, state.bytes);
+  if (!state.file) state.file.reset(std::fopen(state.path.c_str(), "abe"));
+  state.check(state.file &&
+              std::fwrite(state.bytes.data(), state.bytes.size(), 1, state.file.get()) == 1 &&
+              std::fflush(state.file.get()) == 0);
+}
+
+void Recorder::finish() {
+  if (state_->file) state_->check(::fsync(::fileno(state_->file.get())) == 0);
+}
+
+namespace capture {
+
+bool is_recording(const std::string& path) {
+  if (size_of_file(path) == 0) return false;  // Looking into a pipe would take its bytes.
+  const OpenFile file(std::fopen(path.c_str(), "rbe"), std::fclose);
+  char start[2 + sizeof kMark] = {};
+  return file && std::fread(start, sizeof start - 1, 1, file.get()) == 1 && start[0] == 'P' &&
+         std::strcmp(start + 2, kMark) == 0;
+}
+
+struct RecordingReader::Header {
+  std::size_t row_bytes() const { return width * bytes_per_pixel(format); }
+  std::size_t pitch() const { return GST_ROUND_UP_4(row_bytes()); }  // GStreamer's default.
+
+  PixelFormat format = PixelFormat::Grey8;
+  int width = 0, height = 0, cut = 0;
+  long long time_ns = 0;
+};
+
+RecordingReader::RecordingReader(const std::string& path)
+    : file_(std::fopen(path.c_str(), "rbe"), std::fclose) {
+  if (!file_) throw Error(std::strerror(errno));
+}
+
+bool RecordingReader::stop_short() {
+  if (std::ferror(file_.get())) throw Error(std::strerror(errno));
+  cut_short_ = true;
+  return false;
+}
+
+// After a power cut, a file may end in blocks that were never written.
+bool RecordingReader::rest_is_zeros() {
+  int byte = 0;
+  while (byte == 0) byte = std::getc(file_.get());
+  return byte == EOF;
+}
+
+bool RecordingReader::read_header(Header& header) {
+  std::string text;
+  for (int lines = 0; lines < 4 && text.size() < kLongestHeader;) {
+    const int byte = std::getc(file_.get());
+    if (byte == EOF && text.empty() && !std::ferror(file_.get())) return false;
+    if (byte == EOF || (byte == 0 && rest_is_zeros())) return stop_short();
+    text += static_cast<char>(byte);
+    lines += byte == '\n';
+  }
+  int kind = 0, version = 0, maximum = 0;
+  const int fields = std::sscanf(
+      text.c_str(), "P%1d # cstereo-recording %4d time_ns=%18lld skew_ns=%*s cut=%1d %6d %6d %6d",
+      &kind, &version, &header.time_ns, &header.cut, &header.width, &header.height, &maximum);
+  if (fields >= 2 && version != kVersion) {
+    throw Error("it is a recording of version " + std::to_string(version) +
+                ", but this cstereo reads version " + std::to_string(kVersion));
+  }
+  const bool deep = kind == 5 && maximum == 65535;
+  if (fields != 7 || !(deep || ((kind == 5 || kind == 6) && maximum == 255)) || header.width < 1 ||
+      header.width > 2 * kMaxImageSide || header.height < 1 || header.height > kMaxImageSide) {
+    throw Error("it is damaged after " + std::to_string(pairs_) + " pairs");
+  }
+  header.format = deep ? PixelFormat::Grey16 : kind == 6 ? PixelFormat::Rgb8 : PixelFormat::Grey8;
+  return true;
+}
+
+bool RecordingReader::read_pixels(const Header& header, GstBuffer* buffer) {
+  GstMapInfo map;
+  if (!gst_buffer_map(buffer, &map, GST_MAP_WRITE)) return false;
+  bool whole = true;
+  for (int y = 0; y < header.height && whole; ++y) {
+    void* row = map.data + y * header.pitch();
+    whole = std::fread(row, header.row_bytes(), 1, file_.get()) == 1;
+    if (header.format != PixelFormat::Grey16) continue;
+    guint16* samples = static_cast<guint16*>(row);
+    for (int x = 0; x < header.width; ++x) samples[x] = GUINT16_FROM_BE(samples[x]);
+  }
+  gst_buffer_unmap(buffer, &map);
+  return whole;
+}
+
+bool RecordingReader::feed(GstAppSrc* source) {
+  Header header;
+  if (!read_header(header)) return false;
+  // GStreamer's own allocator would abort the program where this one fails.
+  const std::size_t size = header.pitch() * header.height;
+  void* memory = g_try_malloc(size);
+  if (!memory) throw Error("there is no memory for a frame of " + std::to_string(size) + " bytes");
+  Owned<GstBuffer> buffer(gst_buffer_new_wrapped(memory, size));
+  if (!read_pixels(header, buffer.get())) return stop_short();
+  GST_BUFFER_PTS(buffer.get()) = header.time_ns;
+  if (header.cut) GST_BUFFER_FLAG_SET(buffer.get(), GST_BUFFER_FLAG_RESYNC);
+
+  const std::string caps = raw_caps({nullptr, header.format, header.width, header.height}, 0);
+  if (caps != caps_) {
+    gst_app_src_set_caps(source, Owned<GstCaps>(gst_caps_from_string(caps.c_str())).get());
+    caps_ = caps;
+  }
+  ++pairs_;
+  gst_app_src_push_buffer(source, buffer.release());
+  return true;
+}
+
+}  // namespace capture
+}  // namespace cstereo

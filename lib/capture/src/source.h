@@ -1,0 +1,40 @@
+// What a user's name for a source means.
+#pragma once
+
+#include <string>
+
+#include "cstereo/capture.h"
+
+namespace cstereo {
+namespace capture {
+
+/// The element of Source::head that takes Source::location.
+constexpr char kSourceName[] = "cstereo_source";
+
+struct Source {
+  enum class Kind {
+    Camera,  ///< Has no end: the end of its stream is a fault.
+    File,
+    Recording,
+    Pipeline,
+  };
+  Kind kind = Kind::Pipeline;
+
+  /// Pipeline text before the decoder, and after the word "appsink".
+  std::string head, rest;
+
+  /// Paths and URLs are set as a property, so that they are never parsed as pipeline text.
+  std::string property, location;
+
+  std::string label;  ///< For messages. It holds no password.
+  std::string given;  ///< As the user wrote it.
+};
+
+/// Throws Error for a missing file and OptionError for a malformed name.
+Source parse_source(const std::string& name, const CaptureOptions& options);
+
+/// `message` with every password in `given`, a URL or a pipeline, blanked.
+std::string without_passwords(std::string message, const std::string& given);
+
+}  // namespace capture
+}  // namespace cstereo

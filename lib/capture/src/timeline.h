@@ -1,0 +1,31 @@
+// Gives one source's frames times that can be paired, whatever their timestamps do.
+#pragma once
+
+#include <cstdint>
+#include <string>
+
+#include "lib/capture/src/frame.h"
+
+namespace cstereo {
+namespace capture {
+
+class Timeline {
+ public:
+  /// Makes the frame's time later than the last one's, gives it a period, and marks a cut after a
+  /// jump or a change of size. A live frame's time must be on the clock that reads `now_ns`; for a
+  /// file that is -1. Returns what the user should be told, if anything.
+  std::string place(Frame& frame, std::int64_t now_ns);
+
+ private:
+  std::string place_live(Frame& frame, std::int64_t now_ns);
+  std::string place_filed(Frame& frame);
+
+  std::int64_t last_ns_ = -1;
+  std::int64_t period_ns_ = 1000000000 / 30;
+  std::int64_t shift_ns_ = 0;  ///< What a file's backward jumps add to its timestamps.
+  bool by_arrival_ = false;
+  int width_ = 0, height_ = 0;
+};
+
+}  // namespace capture
+}  // namespace cstereo
