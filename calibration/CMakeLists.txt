@@ -1,9 +1,16 @@
 cstereo_add_library(calibration
   src/calibration.cpp
   src/formats/cstereo.cpp
+  src/formats/euroc.cpp
   src/formats/fields.cpp
+  src/formats/kalibr.cpp
+  src/formats/kitti.cpp
   src/formats/middlebury.cpp
+  src/formats/opencv.cpp
   src/formats/recognise.cpp
+  src/formats/ros.cpp
+  src/formats/syntax.cpp
+  src/formats/zed.cpp
   src/lens.cpp
   src/rectify.cpp
   src/rig.cpp

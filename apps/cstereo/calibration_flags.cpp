@@ -30,6 +30,14 @@ void set_cameras(const std::string& flag, const std::string& text, CalibrationHi
   hints.right_camera = numbers[1];
 }
 
+void set_model(const std::string& flag, const std::string& text, CalibrationHints& hints) {
+  if (text != "pinhole" && text != "fisheye") {
+    throw UsageError(flag + " is '" + text + "', but must be pinhole or fisheye");
+  }
+  using Model = CalibrationHints::Model;
+  hints.model = text == "fisheye" ? Model::Fisheye : Model::Pinhole;
+}
+
 }  // namespace
 
 CalibrationFlags::CalibrationFlags(CommandLine& line) {
@@ -46,6 +54,7 @@ CalibrationFlags::CalibrationFlags(CommandLine& line) {
            set_baseline);
   add_hint("calibration-size", "WxH", "the image size that it was made at", set_size);
   add_hint("calibration-cameras", "L,R", "which cameras of a Kalibr or KITTI file", set_cameras);
+  add_hint("calibration-lens", "MODEL", "pinhole or fisheye, for an OpenCV file", set_model);
 }
 
 void CalibrationFlags::load() {

@@ -79,8 +79,11 @@ Calibration::Calibration(const std::vector<std::string>& paths, const Calibratio
   const calibration::Format format = parse_files(paths, roots);
   format_ = format.name;
   calibration::Reading reading = format.read(roots, hints);
-  if (hints.left_camera != hints.right_camera && !reading.chose_cameras) {
+  if (hints.left_camera != hints.right_camera && !reading.took_cameras) {
     throw OptionError("cameras can be chosen only in a Kalibr or KITTI file, not in " + format_);
+  }
+  if (hints.model != CalibrationHints::Model::FromFile && !reading.took_model) {
+    throw OptionError("a lens model can be chosen only for an OpenCV file, not for " + format_);
   }
   try {
     calibration::settle(reading, hints);
@@ -111,7 +114,9 @@ Rig Calibration::rig_for(int width, int height, Notes* notes) const {
   const std::string mismatch =
       "made for " + text::join(sizes, " or ") + " images, but the frames are " + frames;
   if (!same_shape) {
-    throw Error(name_ + ": " + mismatch + ", another shape; calibrate at that size");
+    throw Error(name_ + ": " + mismatch +
+                ", another shape; calibrate at that size, or correct the stated size with "
+                "--calibration-size");
   }
   // A camera's modes crop its sensor differently, so it matters which one was resized.
   if (std::count_if(rigs_.begin(), rigs_.end(),

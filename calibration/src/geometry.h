@@ -18,6 +18,29 @@ inline cv::Matx33d matrix_of(const Camera& camera) {
   return {camera.fx_px, 0, camera.cx_px, 0, camera.fy_px, camera.cy_px, 0, 0, 1};
 }
 
+inline Camera pinhole(double fx_px, double fy_px, double cx_px, double cy_px) {
+  Camera camera;
+  camera.fx_px = fx_px;
+  camera.fy_px = fy_px;
+  camera.cx_px = cx_px;
+  camera.cy_px = cy_px;
+  return camera;
+}
+
+/// Of two ideal cameras, of which the right one gives only its principal point's column.
+inline RectifiedGeometry geometry_of(const Camera& left, const Camera& right, int width,
+                                     int height) {
+  RectifiedGeometry geometry;
+  geometry.width = width;
+  geometry.height = height;
+  geometry.focal_px = left.fx_px;
+  geometry.focal_y_px = left.fy_px;
+  geometry.left_cx_px = left.cx_px;
+  geometry.right_cx_px = right.cx_px;
+  geometry.cy_px = left.cy_px;
+  return geometry;
+}
+
 inline Rotation rotation_of(const cv::Matx33d& matrix) {
   Rotation rotation;
   std::copy(matrix.val, matrix.val + 9, rotation.begin());

@@ -12,13 +12,7 @@ namespace {
 // The view that leaves the left image as it is.
 RectifiedView raw_view(const Rig& rig) {
   RectifiedView view;
-  view.geometry.width = rig.width;
-  view.geometry.height = rig.height;
-  view.geometry.focal_px = rig.left.fx_px;
-  view.geometry.focal_y_px = rig.left.fy_px;
-  view.geometry.left_cx_px = rig.left.cx_px;
-  view.geometry.right_cx_px = rig.right.cx_px;
-  view.geometry.cy_px = rig.left.cy_px;
+  view.geometry = geometry_of(rig.left, rig.right, rig.width, rig.height);
   return view;
 }
 

@@ -19,6 +19,8 @@ struct CalibrationHints {
   int width = 0, height = 0;   ///< The size of the images that the file was made from.
   /// The numbers of the two cameras to use, of a Kalibr or KITTI file. Equal numbers: the default.
   int left_camera = 0, right_camera = 0;
+  /// What four distortion coefficients mean in an OpenCV file, which records no lens model.
+  enum class Model { FromFile, Pinhole, Fisheye } model = Model::FromFile;
 };
 
 /// Sentences for the user, each naming something that was assumed or changed. Show them.

@@ -27,11 +27,7 @@ Camera read_camera(const Node& node) {
   allow_only(node, {"focal_px", "principal_point_px", "lens", "distortion"});
   const std::vector<double> focal = node.at("focal_px").numbers(2);
   const std::vector<double> centre = node.at("principal_point_px").numbers(2);
-  Camera camera;
-  camera.fx_px = focal[0];
-  camera.fy_px = focal[1];
-  camera.cx_px = centre[0];
-  camera.cy_px = centre[1];
+  Camera camera = pinhole(focal[0], focal[1], centre[0], centre[1]);
   if (!node.find("lens") && !node.find("distortion")) return camera;
 
   const Node& lens = node.at("lens");
@@ -52,13 +48,12 @@ RectifiedView read_view(const Node& node) {
   RectifiedView view;
   view.left_rotation = rotation_from(node.at("left_rotation"));
   view.right_rotation = rotation_from(node.at("right_rotation"));
-  Rig sized;
-  set_size(sized, node.at("image_size"));
+  const cv::Size size = size_from(node.at("image_size"));
   const std::vector<double> focal = node.at("focal_px").numbers(2);
   if (focal[0] <= 0) node.at("focal_px").fail("must be positive");
   RectifiedGeometry& ideal = view.geometry;
-  ideal.width = sized.width;
-  ideal.height = sized.height;
+  ideal.width = size.width;
+  ideal.height = size.height;
   ideal.focal_px = focal[0];
   ideal.focal_y_px = focal[1];
   ideal.left_cx_px = node.at("left_cx_px").number();
@@ -88,7 +83,9 @@ Reading read_ours(const std::vector<Node>& files, const CalibrationHints& hints)
   allow_only(file, {"cstereo_rig", "length_unit", "image_size", "left", "right", "rotation",
                     "translation", "rectified"});
   Rig rig;
-  set_size(rig, file.at("image_size"));
+  const cv::Size size = size_from(file.at("image_size"));
+  rig.width = size.width;
+  rig.height = size.height;
   rig.left = read_camera(file.at("left"));
   rig.right = read_camera(file.at("right"));
   if (file.find("rotation")) rig.rotation = rotation_from(file.at("rotation"));

@@ -25,7 +25,8 @@ struct Reading {
   std::vector<Rig> rigs;
   Unit unit = Unit::Metres;
   Notes notes;
-  bool chose_cameras = false;  ///< The format numbers its cameras, and took the hint.
+  /// The hints that only some formats take.
+  bool took_cameras = false, took_model = false;
 };
 
 enum class Syntax {
@@ -42,7 +43,13 @@ struct Format {
 };
 
 Format cstereo_format();
+Format euroc_format();
+Format kalibr_format();
+Format kitti_format();
 Format middlebury_format();
+Format opencv_format();
+Format ros_format();
+Format zed_format();
 
 struct Recognised {
   Format format;
