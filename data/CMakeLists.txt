@@ -1,0 +1,13 @@
+# The ray caster behind data/sample. Tests use it too; it is not public.
+cstereo_add_library(renderer
+  renderer/materials.cpp
+  renderer/render.cpp
+  renderer/sample_scene.cpp
+  renderer/shapes.cpp
+)
+target_include_directories(cstereo_renderer SYSTEM PUBLIC ${OpenCV_INCLUDE_DIRS})
+target_link_libraries(cstereo_renderer PUBLIC opencv_core)
+
+add_executable(render_sample render_sample.cpp)
+cstereo_configure(render_sample)
+target_link_libraries(render_sample PRIVATE cstereo::renderer cstereo::support ${CSTEREO_OPENCV_CODECS})
