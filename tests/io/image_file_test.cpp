@@ -10,8 +10,6 @@ namespace cstereo {
 namespace test {
 namespace {
 
-using namespace std::string_literals;
-
 class ImageFile : public ::testing::Test {
  protected:
   void SetUp() override { ::testing::internal::CaptureStderr(); }
@@ -154,7 +152,7 @@ TEST_F(ImageFile, RefusalsNameTheCause) {
   EXPECT_TRUE(contains(error_of([&] { read_image(folder.path()); }), "Is a directory"));
   EXPECT_TRUE(contains(refusal(""), "empty"));
   EXPECT_TRUE(contains(refusal("<html>"), "not a PNG"));
-  EXPECT_TRUE(contains(refusal("Pf 1 1 -1\n\0\0\0\0" s), "floats"));
+  EXPECT_TRUE(contains(refusal("Pf 1 1 -1\n1234"), "floats"));
   EXPECT_TRUE(contains(refusal("P5 90000 90000 255\n"), "90000x90000, but each side must be"));
   for (const char* name : {".png", ".jpg", ".tif", ".bmp"}) {
     EXPECT_TRUE(contains(refusal(encode_image(name, cv::Mat::zeros(1, 16385, CV_8U))), "16385x1"));

@@ -8,7 +8,6 @@ namespace cstereo {
 namespace test {
 namespace {
 
-using namespace std::string_literals;
 using Names = std::vector<std::string>;
 using Floats = std::vector<float>;
 
@@ -42,8 +41,9 @@ TEST(DisparityFile, PfmHoldsAnyValueOfAPitchedMap) {
 
 TEST(DisparityFile, PfmIsBottomRowFirstInEitherByteOrder) {
   const TempFolder folder;
-  for (const std::string& bytes : {"Pf\n1 3\n-1.0\n\0\0\x80\x3f\0\0\xc0\x7f\0\0\0\x40" s,
-                                   "Pf\n1 3\n1\n\x3f\x80\0\0\x7f\xc0\0\0\x40\0\0\0" s}) {
+  const std::string little("\0\0\x80\x3f\0\0\xc0\x7f\0\0\0\x40", 12);
+  const std::string big("\x3f\x80\0\0\x7f\xc0\0\0\x40\0\0\0", 12);
+  for (const std::string& bytes : {"Pf\n1 3\n-1.0\n" + little, "Pf\n1 3\n1\n" + big}) {
     EXPECT_EQ(read_disparity(folder.write("a.pfm", bytes)).pixels(), (Floats{2, INFINITY, 1}));
     const std::string cut = folder.write("cut.pfm", bytes.substr(0, bytes.size() - 1));
     EXPECT_TRUE(contains(error_of([&] { read_disparity(cut); }), "truncated"));

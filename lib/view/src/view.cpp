@@ -71,7 +71,7 @@ void paint(ImageView<const std::uint8_t> under, ImageView<const Disparity> map,
         continue;
       }
       const int base = greys[x] * (kOpaque - opacity) + kOpaque / 2;
-      const cv::Vec3w tint = tints[values[x]];
+      const cv::Vec3w& tint = tints[values[x]];
       for (int c = 0; c < 3; ++c) out[c] = (base + tint[c]) >> 8;
     }
   }
