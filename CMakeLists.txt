@@ -26,6 +26,7 @@ if(CSTEREO_HAS_CUDA)
 endif()
 add_subdirectory(lib/core)
 add_subdirectory(lib/support)
+add_subdirectory(lib/bench)
 
 if(NOT CSTEREO_CORE_ONLY)
   include(cmake/Dependencies.cmake)

@@ -1,12 +1,14 @@
 # With CSTEREO_CORE_ONLY the command has just `bench` and `info`.
 add_executable(cstereo
+  cstereo/bench.cpp
   cstereo/command_line.cpp
+  cstereo/info.cpp
   cstereo/main.cpp
   cstereo/matcher_flags.cpp
 )
 cstereo_configure(cstereo)
 target_compile_definitions(cstereo PRIVATE CSTEREO_VERSION="${PROJECT_VERSION}")
-target_link_libraries(cstereo PRIVATE cstereo::core cstereo::support)
+target_link_libraries(cstereo PRIVATE cstereo::bench cstereo::core cstereo::support)
 
 if(CSTEREO_CORE_ONLY)
   target_compile_definitions(cstereo PRIVATE CSTEREO_CORE_ONLY)
@@ -18,3 +20,4 @@ target_link_libraries(cstereo PRIVATE cstereo::calibration)
 
 target_sources(cstereo PRIVATE cstereo/source_flags.cpp)
 target_link_libraries(cstereo PRIVATE cstereo::capture)
+target_link_libraries(cstereo PRIVATE cstereo::io)

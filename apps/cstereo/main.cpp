@@ -19,6 +19,8 @@ const std::vector<Command>& commands() {
   static const std::vector<Command> table = {
 #ifndef CSTEREO_CORE_ONLY
 #endif
+      {"bench", run_bench, "time the matcher on this machine"},
+      {"info", run_info, "show what was built, its limits and the GPUs"},
   };
   return table;
 }

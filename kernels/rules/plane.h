@@ -57,7 +57,10 @@ struct Plane {
   CSTEREO_RULE Plane crop(int x, int y, int columns, int rows) const {
     return Plane{&(*this)(x, y), columns, rows, stride};
   }
-  CSTEREO_RULE operator Plane<const T>() const { return {data, width, height, stride}; }
+  template <typename ConstT>
+  CSTEREO_RULE operator Plane<ConstT>() const {
+    return {data, width, height, stride};
+  }
 };
 
 using Grey = Plane<const std::uint8_t>;

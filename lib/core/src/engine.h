@@ -35,13 +35,18 @@ class Engine {
 };
 
 std::unique_ptr<Engine> make_reference_engine(const Plan& plan);
-std::unique_ptr<Engine> make_cuda_engine(const Plan& plan);
+std::unique_ptr<Engine> make_cuda_engine(const Plan& plan, int device, GpuChoice choice);
+
+/// The calling thread's CUDA device. Only if there is no cuda_problem().
+int current_cuda_device();
 
 /// Why the current CUDA device cannot run our kernels; empty if it can.
 std::string cuda_problem();
 
-/// The benchmark's way into a Matcher.
+/// The way into a Matcher for tests and the benchmark.
 struct MatcherAccess {
+  /// Before the first frame. That frame throws OptionError if the engine cannot serve the options.
+  static void force(Matcher& matcher, GpuChoice choice);
   static void observe(Matcher& matcher, StageObserver* observer);
 };
 

@@ -8,6 +8,8 @@ namespace cstereo {
 struct Matcher::State {
   Options options;
   std::string fallback_reason;
+  int device = 0;
+  GpuChoice choice;
   StageObserver* observer = nullptr;
   int input_width = 0, input_height = 0;
   Plan plan = {};
@@ -18,8 +20,8 @@ struct Matcher::State {
     check_size("the image", width, height);
     plan = make_plan(options, width, height);
     engine.reset();  // Two engines need not fit in memory at once.
-    engine =
-        options.backend == Backend::Cuda ? make_cuda_engine(plan) : make_reference_engine(plan);
+    engine = options.backend == Backend::Cuda ? make_cuda_engine(plan, device, choice)
+                                              : make_reference_engine(plan);
     input_width = width;
     input_height = height;
   }
@@ -70,6 +72,7 @@ Matcher::Matcher(const Options& options) : state_(new State) {
   }
   state_->options.backend = problem.empty() ? Backend::Cuda : Backend::Cpu;
   state_->fallback_reason = problem;
+  if (problem.empty()) state_->device = current_cuda_device();
 }
 
 Matcher::~Matcher() = default;
@@ -116,6 +119,10 @@ const Options& Matcher::options() const {
 
 const std::string& Matcher::fallback_reason() const {
   return state_->fallback_reason;
+}
+
+void MatcherAccess::force(Matcher& matcher, GpuChoice choice) {
+  matcher.state_->choice = choice;
 }
 
 void MatcherAccess::observe(Matcher& matcher, StageObserver* observer) {

@@ -8,4 +8,12 @@ namespace cstereo {
 /// core). An exception from any of them is rethrown.
 void parallel_for(int count, int threads, const std::function<void(int)>& body);
 
+/// Calls `body(x, y)` for every pixel, with the rows shared among the threads.
+template <typename Body>
+void each_pixel(int width, int height, int threads, const Body& body) {
+  parallel_for(height, threads, [&](int y) {
+    for (int x = 0; x < width; ++x) body(x, y);
+  });
+}
+
 }  // namespace cstereo

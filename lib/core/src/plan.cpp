@@ -5,23 +5,68 @@
 
 #include "cstereo/error.h"
 #include "lib/core/src/image.h"
+#include "lib/core/src/presets.h"
 
 namespace cstereo {
+namespace {
+
+void fill_penalties(const Options& options, const Tuning& tuning, const Penalties& penalties,
+                    std::uint16_t* table) {
+  const Penalties& unit = tuning.horizontal;
+  for (int step = 0; step < 256; ++step) {
+    const auto faded = [&](const Fade& fade) {
+      const int past_knee = std::max(step - tuning.knee, 0);
+      return fade.edge + (fade.flat - fade.edge) * tuning.half_way / (tuning.half_way + past_knee);
+    };
+    const int p2 = std::min(faded(penalties.p2) * options.p2 / unit.p2.flat, options.p2);
+    const int p1 = std::min(faded(penalties.p1) * options.p1 / unit.p1.flat, p2);
+    table[step] = static_cast<std::uint16_t>(p1 | p2 << 8);
+  }
+}
+
+Level make_level(const Options& options, const Tuning& tuning, const Rect& roi, int image_width) {
+  Level level = {};
+  level.check.search = {roi.x,
+                        roi.y,
+                        roi.width,
+                        roi.height,
+                        options.min_disparity,
+                        options.disparities,
+                        0,
+                        image_width,
+                        tuning.outside_cost};
+  level.check.left_right = options.left_right_check;
+  level.check.subpixel = options.subpixel;
+  level.check.near_slack = tuning.near_slack;
+  level.check.least_slope = tuning.least_slope;
+  level.check.slope_gain = tuning.slope_gain;
+  level.check.sum_shift = tuning.sum_shift;
+  level.rich_census = tuning.rich_census;
+  level.paths = options.paths;
+  level.uniqueness_percent = options.uniqueness_percent;
+  fill_penalties(options, tuning, tuning.horizontal, level.penalties.horizontal);
+  fill_penalties(options, tuning, tuning.vertical, level.penalties.vertical);
+  fill_penalties(options, tuning, tuning.diagonal, level.penalties.diagonal);
+  return level;
+}
+
+}  // namespace
 
 Options resolve_preset(Options options) {
+  const Tuning& tuning = tuning_of(options.preset);
   const auto fill = [](int& field, int value) {
     if (field == kFromPreset) field = value;
   };
-  fill(options.paths, options.preset == Preset::Accurate ? 8 : 4);
-  fill(options.p2, std::max(120, options.p1));
-  fill(options.p1, std::min(20, options.p2));
-  fill(options.uniqueness_percent, 5);
-  fill(options.speckle_size, 100);
+  fill(options.paths, tuning.paths);
+  fill(options.p2, std::max(tuning.horizontal.p2.flat, options.p1));
+  fill(options.p1, std::min(tuning.horizontal.p1.flat, options.p2));
+  fill(options.uniqueness_percent, tuning.uniqueness_percent);
+  fill(options.speckle_size, tuning.speckle_size);
   return options;
 }
 
 Plan make_plan(const Options& options, int input_width, int input_height) {
-  Plan plan = {options, input_width, input_height, options.roi};
+  Plan plan = {options, input_width, input_height, {}, {}, {}};
   if (const RectifyMaps* maps = options.rectification.get()) {
     if (maps->source_width != input_width || maps->source_height != input_height) {
       throw Error("the images are " + size_text(input_width, input_height) +
@@ -31,12 +76,18 @@ Plan make_plan(const Options& options, int input_width, int input_height) {
     plan.width = maps->left.width();
     plan.height = maps->left.height();
   }
-  Rect& roi = plan.roi;
-  if (roi.width == 0) roi = Rect(0, 0, plan.width, plan.height);
+  const Rect roi = options.roi.width == 0 ? Rect(0, 0, plan.width, plan.height) : options.roi;
   if (roi.x + roi.width > plan.width || roi.y + roi.height > plan.height) {
     throw OptionError("roi reaches " + size_text(roi.x + roi.width, roi.y + roi.height) +
                       ", but the image is only " + size_text(plan.width, plan.height));
   }
+
+  const Tuning& tuning = tuning_of(options.preset);
+  plan.level = make_level(options, tuning, roi, plan.width);
+  const bool mean = options.median && options.subpixel;
+  plan.smoothing = {options.median, mean, tuning.least_confidence};
+  // Without the mean, a slanted surface moves in steps of up to a pixel and is still one island.
+  plan.speckles = {options.speckle_size, mean ? tuning.speckle_step : 16};
   return plan;
 }
 

@@ -2,14 +2,44 @@
 #pragma once
 
 #include "cstereo/options.h"
+#include "kernels/rules/filters.h"
 #include "kernels/rules/input.h"
 
 namespace cstereo {
 
+/// One search of a pair, from census words to checked matches.
+struct Level {
+  rules::Check check;  ///< The engine fills in its margins.
+  bool rich_census;    ///< rules::RichCensus, not CompactCensus.
+  int paths;
+  int uniqueness_percent;
+  rules::PenaltyTable penalties;
+
+  const rules::Search& search() const { return check.search; }
+};
+
+/// How a GPU searches. All give the same bytes; tests and benchmarks may force one.
+enum class GpuEngine {
+  Auto,
+  Staged,  ///< Over stored cost volumes.
+  Sweep,   ///< Fused, for few multiprocessors.
+  Lines,   ///< Fused, for many.
+};
+enum class GpuArithmetic { Auto, Packed, Half };
+
+struct GpuChoice {
+  GpuEngine engine = GpuEngine::Auto;
+  GpuArithmetic arithmetic = GpuArithmetic::Auto;
+};
+
 struct Plan {
   Options options;    ///< With no field left at kFromPreset.
   int width, height;  ///< Of the rectified pair and of the outputs.
-  Rect roi;           ///< Never empty.
+  Level level;
+  rules::Smoothing smoothing;
+  rules::Speckles speckles;
+
+  const rules::Search& search() const { return level.search(); }
 };
 
 /// `options` with the preset's values filled in.

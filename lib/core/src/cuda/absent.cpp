@@ -1,5 +1,6 @@
 // Stands in for this folder in a build without CUDA.
 #include "cstereo/system.h"
+#include "lib/core/src/cuda/stages.h"
 #include "lib/core/src/engine.h"
 
 namespace cstereo {
@@ -15,8 +16,20 @@ SystemInfo system_info() {
   return info;
 }
 
-std::unique_ptr<Engine> make_cuda_engine(const Plan&) {
+int current_cuda_device() {
   throw CudaError(cuda_problem());
+}
+
+std::unique_ptr<Engine> make_cuda_engine(const Plan&, int, GpuChoice) {
+  throw CudaError(cuda_problem());
+}
+
+std::unique_ptr<cuda::DsiStage> cuda::make_dsi_stage() {
+  throw CudaError("the views are on the device, but " + cuda_problem());
+}
+
+void cuda::transpose(const void*, void*, int, int, int, Stream) {
+  throw CudaError("the volumes are on the device, but " + cuda_problem());
 }
 
 }  // namespace cstereo

@@ -1,0 +1,128 @@
+// cstereo bench: how long a frame takes on this machine.
+#include "lib/bench/bench.h"
+
+#include <algorithm>
+#include <cstdio>
+
+#include "apps/cstereo/commands.h"
+#include "apps/cstereo/matcher_flags.h"
+#include "lib/bench/scene.h"
+
+#ifndef CSTEREO_CORE_ONLY
+#include "cstereo/io.h"
+#include "cstereo/opencv.h"
+#endif
+
+namespace cstereo {
+namespace app {
+namespace {
+
+// `names` are in the order of the enumeration.
+template <typename Choice>
+void add_choice(CommandLine& line, const std::string& flag, const Words& names, Choice* target) {
+  std::string list;
+  for (const std::string& name : names) list += (list.empty() ? "" : ", ") + name;
+  line.add(flag, "NAME", "on a GPU, one of " + list, [=](const std::string& text) {
+    const auto found = std::find(names.begin(), names.end(), text);
+    if (found == names.end()) {
+      throw UsageError("--" + flag + " is '" + text + "', but must be one of " + list);
+    }
+    *target = static_cast<Choice>(found - names.begin());
+  });
+}
+
+void make_up_pair(const std::string& size, bench::Request& request) {
+  const std::vector<int> sides = parse_ints("--size", size, "WxH", 'x');
+  for (const int side : sides) {
+    if (side >= 1 && side <= kMaxImageSide) continue;
+    throw UsageError("--size is " + size + ", but each side must be 1 to " +
+                     std::to_string(kMaxImageSide));
+  }
+  bench::Scene scene = bench::make_scene(sides[0], sides[1], request.options.min_disparity,
+                                         request.options.disparities);
+  request.left = std::move(scene.left);
+  request.right = std::move(scene.right);
+}
+
+#ifdef CSTEREO_CORE_ONLY
+void load_pair(const Words&, bench::Request&) {
+  throw UsageError("this build reads no image files; give --size");
+}
+#else
+void load_pair(const Words& paths, bench::Request& request) {
+  const ImagePair pair = read_pair({paths[0], paths[1]});
+  request.left = request.right = Image<std::uint8_t>(pair.left.cols, pair.left.rows);
+  Outputs grey;
+  grey.left = request.left;
+  grey.right = request.right;
+  Matcher(request.options).compute(input_of(pair.left), input_of(pair.right), grey);
+}
+#endif
+
+void print_json(const bench::Request& request, const bench::Result& result) {
+  std::printf(
+      "{\"processor\": \"%s\", \"backend\": \"%s\", \"preset\": \"%s\", \"width\": %d, "
+      "\"height\": %d, \"disparities\": %d, \"repeats\": %d, \"median_ms\": %.5f, "
+      "\"working_bytes\": %zu, \"stages_ms\": {",
+      result.processor.c_str(), to_string(request.options.backend),
+      to_string(request.options.preset), request.left.width(), request.left.height(),
+      request.options.disparities, result.repeats, result.median_ms, result.working_bytes);
+  const char* comma = "";
+  for (const bench::StageTime& stage : result.stages) {
+    std::printf("%s\"%s\": %.5f", comma, stage.name.c_str(), stage.median_ms);
+    comma = ", ";
+  }
+  std::puts("}}");
+}
+
+void print_table(const bench::Request& request, const bench::Result& result, const char* subject) {
+  std::printf("%s at %dx%dx%d on %s\n", subject, request.left.width(), request.left.height(),
+              request.options.disparities, result.processor.c_str());
+  for (const bench::StageTime& stage : result.stages) {
+    std::printf("  %-18s %10.4f ms\n", stage.name.c_str(), stage.median_ms);
+  }
+  std::printf("median of %d: %.4f ms (%.1f a second), in %.1f MiB\n", result.repeats,
+              result.median_ms, 1000 / result.median_ms, result.working_bytes / 1048576.0);
+}
+
+}  // namespace
+
+int run_bench(const Words& words) {
+  CommandLine line("bench [LEFT RIGHT] [options]",
+                   "Times frames after a warm-up, from images in the backend's memory to the map "
+                   "there.\nWithout files it makes up a scene.");
+  bench::Request request;
+  std::string size;
+  bool json = false, stages = false;
+  line.add("size", "WxH", "of the made-up scene (1242x375)", &size);
+  line.add("repeats", "N", "timed runs (what fits in a second)", &request.repeats);
+  line.add("sms", "N", "use only N of the GPU's multiprocessors", &request.multiprocessors);
+  add_choice(line, "engine", {"auto", "staged", "sweep", "lines"}, &request.choice.engine);
+  add_choice(line, "arithmetic", {"auto", "packed", "half"}, &request.choice.arithmetic);
+  line.add_switch("stages", "time the two public stages, beside memset and memcpy", &stages);
+  line.add_switch("json", "print one JSON object", &json);
+  const MatcherFlags flags(line);
+  const Words files = line.parse(words);
+  if (!files.empty() && (files.size() != 2 || !size.empty())) {
+    throw UsageError("bench takes either LEFT and RIGHT, or --size");
+  }
+  if (request.repeats < 0 || request.repeats > 1000000) {
+    throw UsageError("--repeats must be 1 to 1000000");
+  }
+  if (request.multiprocessors < 0) throw UsageError("--sms must be at least 1");
+
+  request.options = make_matcher(flags.options()).options();
+  files.empty() ? make_up_pair(size.empty() ? "1242x375" : size, request)
+                : load_pair(files, request);
+  const bench::Result result =
+      stages ? bench::time_public_stages(request) : bench::time_frames(request);
+  if (json) {
+    print_json(request, result);
+  } else {
+    print_table(request, result, stages ? "the two stages" : to_string(request.options.preset));
+  }
+  return 0;
+}
+
+}  // namespace app
+}  // namespace cstereo

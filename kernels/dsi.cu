@@ -1,0 +1,170 @@
+// A block takes a tile of `columns` x 4 pixels by `depth` disparities. The census words never reach
+// device memory: the block makes those of its left columns, and of the `columns` + `depth` right
+// columns that they meet, in shared memory.
+//
+// A thread then owns a patch of 8 pixels by 8 disparities in each row, for which it reads 8 left
+// and 15 right words. Adjacent threads own adjacent disparities of the same pixels, so a warp's
+// stores, 8 cells from each thread, are contiguous. Their words lie 8 apart; a spare slot after
+// every 8 words spreads those over all the banks.
+#include "kernels/dsi.h"
+
+#include "kernels/census.cuh"
+#include "kernels/launch.cuh"
+
+namespace cstereo {
+namespace kernels {
+namespace {
+
+constexpr int kPatch = 8;
+constexpr int kMaxThreads = 128;
+constexpr int kMaxColumns = 128, kMaxDepth = 256;  // 35 KB of shared memory with 64-bit words.
+
+struct Tile {
+  int columns, depth;  // Multiples of kPatch.
+
+  __host__ __device__ int words() const { return 2 * columns + depth; }
+  __host__ __device__ int pixel_pitch() const { return words() + 2 * kStripApron; }
+  __host__ __device__ int word_pitch() const { return slot(words()); }
+  __host__ __device__ static int slot(int word) { return word + word / kPatch; }
+};
+
+__device__ __forceinline__ void store_whole(std::uint16_t* to, const unsigned (&c)[kPatch]) {
+  *reinterpret_cast<uint4*>(to) = make_uint4(c[0] + (c[1] << 16), c[2] + (c[3] << 16),
+                                             c[4] + (c[5] << 16), c[6] + (c[7] << 16));
+}
+
+__device__ __forceinline__ void store_whole(std::uint8_t* to, const unsigned (&c)[kPatch]) {
+  *reinterpret_cast<uint2*>(to) = make_uint2(c[0] + (c[1] << 8) + (c[2] << 16) + (c[3] << 24),
+                                             c[4] + (c[5] << 8) + (c[6] << 16) + (c[7] << 24));
+}
+
+// One row of a patch. `left` is its first pixel's word, and `right` the word that this meets at the
+// patch's first disparity, in column `right_x`. A plain patch is whole, aligned, and meets only
+// right columns that count.
+template <bool kPlain, typename Word, typename Cell>
+__device__ __forceinline__ void write_patch_row(const Word* left, const Word* right, int right_x,
+                                                int pixels, int cells, bool aligned,
+                                                const rules::Search& search, Cell* to) {
+  Word window[2 * kPatch - 1];
+#pragma unroll
+  for (int k = 1 - kPatch; k < kPatch; ++k) window[k + kPatch - 1] = right[k < 0 ? k - 1 : k];
+#pragma unroll
+  for (int p = 0; p < kPatch; ++p, to += search.disparities) {
+    if (!kPlain && p >= pixels) break;
+    const Word word = left[p];
+    unsigned costs[kPatch];
+#pragma unroll
+    for (int d = 0; d < kPatch; ++d) {
+      const bool counts = kPlain || search.sees(right_x + p - d);
+      costs[d] = counts ? rules::hamming(word, window[p - d + kPatch - 1]) : search.outside_cost;
+    }
+    if (kPlain || aligned) {
+      store_whole(to, costs);
+    } else {
+#pragma unroll
+      for (int d = 0; d < kPatch; ++d) {
+        if (d < cells) to[d] = static_cast<Cell>(costs[d]);
+      }
+    }
+  }
+}
+
+template <typename Pattern, typename Cell>
+__global__ void __launch_bounds__(kMaxThreads, 6)
+    dsi_kernel(TexturePair images, rules::Search search, Tile tile, bool aligned, Cell* volume) {
+  using Word = typename Pattern::Word;
+  const int pixel_pitch = tile.pixel_pitch(), word_pitch = tile.word_pitch();
+  std::uint32_t* const pixels = dynamic_shared<std::uint32_t>();
+  Word* const words = reinterpret_cast<Word*>(pixels + kStripWordRows * pixel_pitch);
+  const int x0 = blockIdx.x * tile.columns, y0 = blockIdx.y * kStripRows;
+  const int d0 = blockIdx.z * tile.depth;
+  const int right_x0 = search.right_x(x0, d0 + tile.depth);
+
+  // The strip is the left columns and then the right ones, each with an apron on both sides.
+  const int left_part = tile.columns + kStripApron;
+#pragma unroll 1
+  for (int i = threadIdx.x; i < left_part; i += blockDim.x) {
+    load_strip_column(images.left, search.left + x0 + i - rules::kWindowReachX, search.top + y0,
+                      pixels + i, pixel_pitch);
+  }
+#pragma unroll 1
+  for (int i = blockDim.x - 1 - threadIdx.x; i < pixel_pitch - left_part; i += blockDim.x) {
+    load_strip_column(images.right, right_x0 + i - rules::kWindowReachX, search.top + y0,
+                      pixels + left_part + i, pixel_pitch);
+  }
+  __syncthreads();
+
+#pragma unroll 1
+  for (int i = threadIdx.x; i < tile.words(); i += blockDim.x) {
+    const int column = i + rules::kWindowReachX + (i < tile.columns ? 0 : kStripApron);
+    Word made[kStripRows];
+    census_column<Pattern>(pixels + column, pixel_pitch, made);
+#pragma unroll
+    for (int row = 0; row < kStripRows; ++row) words[row * word_pitch + Tile::slot(i)] = made[row];
+  }
+  __syncthreads();
+
+  const int stacks = tile.depth / kPatch;
+  const int rows = rules::lesser(kStripRows, search.height - y0);
+  const std::size_t row_cells = static_cast<std::size_t>(search.width) * search.disparities;
+#pragma unroll 1
+  for (int first = 0; first < tile.columns / kPatch * stacks; first += blockDim.x) {
+    const int patch = first + threadIdx.x;
+    const int x = patch / stacks * kPatch, d = patch % stacks * kPatch;
+    const int pixels_left = rules::lesser(tile.columns, search.width - x0) - x;
+    const int cells_left = search.disparities - d0 - d;
+    const int right_x = right_x0 + tile.depth + x - d;
+    const bool busy = pixels_left > 0 && cells_left > 0;
+    const bool plain = aligned && pixels_left >= kPatch &&
+                       right_x - kPatch + 1 >= search.right_begin &&
+                       right_x + kPatch <= search.right_end;
+    // A warp takes one branch together, or it would pay for both.
+    const bool all_plain = ballot(busy && !plain) == 0;
+    if (!busy) continue;
+    const Word* left = words + Tile::slot(x);
+    const Word* right = words + Tile::slot(tile.columns + tile.depth + x - d);
+    Cell* to = volume + y0 * row_cells + (x0 + x) * search.disparities + d0 + d;
+#pragma unroll 1
+    for (int row = 0; row < rows; ++row, left += word_pitch, right += word_pitch, to += row_cells) {
+      if (all_plain) {
+        write_patch_row<true>(left, right, right_x, kPatch, kPatch, true, search, to);
+      } else {
+        write_patch_row<false>(left, right, right_x, pixels_left, cells_left, aligned, search, to);
+      }
+    }
+  }
+}
+
+// The size of equal parts, in whole patches, that cover `count` and are at most `most`.
+int even_part(int count, int most) {
+  return rules::round_up(rules::divide_up(count, rules::divide_up(count, most)), kPatch);
+}
+
+}  // namespace
+
+template <typename Pattern, typename Cell>
+cudaError_t census_dsi(TexturePair images, const rules::Search& search, Cell* volume,
+                       cudaStream_t stream) {
+  const Tile tile = {even_part(search.width, kMaxColumns),
+                     even_part(search.disparities, kMaxDepth)};
+  const dim3 grid(rules::divide_up(search.width, tile.columns),
+                  rules::divide_up(search.height, kStripRows),
+                  rules::divide_up(search.disparities, tile.depth));
+  const std::size_t shared_bytes = kStripWordRows * tile.pixel_pitch() * sizeof(std::uint32_t) +
+                                   kStripRows * tile.word_pitch() * sizeof(typename Pattern::Word);
+  const bool aligned = search.disparities % kPatch == 0 &&
+                       reinterpret_cast<std::uintptr_t>(volume) % (kPatch * sizeof(Cell)) == 0;
+  const auto kernel = dsi_kernel<Pattern, Cell>;
+  return launch(kernel, grid, fit_threads(kernel, kMaxThreads), shared_bytes, stream, images,
+                search, tile, aligned, volume);
+}
+
+#define CSTEREO_INSTANTIATE(Pattern, Cell)                                                        \
+  template cudaError_t census_dsi<rules::Pattern, Cell>(TexturePair, const rules::Search&, Cell*, \
+                                                        cudaStream_t)
+CSTEREO_INSTANTIATE(CentreCensus, std::uint8_t);
+CSTEREO_INSTANTIATE(CentreCensus, std::uint16_t);
+CSTEREO_INSTANTIATE(CompactCensus, std::uint8_t);
+
+}  // namespace kernels
+}  // namespace cstereo

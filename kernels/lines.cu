@@ -1,0 +1,207 @@
+// A large GPU is bound by the length of a path, not by the work, so a whole warp takes each line to
+// keep its steps short, and a line's two paths run at once. A block is those two warps. They start
+// at opposite ends and add to the volume, a byte a cell, until they meet; past the barrier each
+// walks the half that the other has left. In the second half of a column the sum is complete, so it
+// goes to the choice of a winner and not back to memory.
+//
+// Steps come in batches whose loads are issued a batch ahead. Right words are dealt so that the
+// lanes of a warp read adjacent ones.
+#include "kernels/lines.h"
+
+#include "kernels/dispatch.cuh"
+#include "kernels/launch.cuh"
+#include "kernels/path.cuh"
+
+namespace cstereo {
+namespace kernels {
+namespace {
+
+constexpr int kPadding = 16;  // Each half of a line is whole batches.
+
+int pairs_for(const rules::Search& search) {
+  return search.disparities <= 2 * kWarp ? 1 : search.disparities <= 4 * kWarp ? 2 : 4;
+}
+
+template <typename Math, int kPairs, bool kRows>
+class Walker {
+ public:
+  __device__ Walker(const Scan& scan, const Words& words, ByteSlice<kPairs>* volume)
+      : scan_(scan),
+        words_(words),
+        volume_(volume + threadIdx.x),
+        d0_(threadIdx.x * kCells),
+        berth_(threadIdx.x > 0, threadIdx.x < kWarp - 1, d0_ < scan.search.disparities) {
+    // In a row, these are the places for the batch at x = 0, and later batches lie further along.
+#pragma unroll
+    for (int i = 0; i < kCells; ++i) {
+      places_[i] = words.place((kRows ? 0 : blockIdx.x) - d0_ + words.layout.span - kCells + 1 + i);
+    }
+  }
+
+  template <bool kForward, bool kSecondHalf>
+  __device__ __forceinline__ void walk_half() {
+    const int half = (kRows ? words_.layout.width : words_.layout.height) / 2;
+    const int begin = kForward == kSecondHalf ? half : 0;
+    const int stride = kForward ? kBatch : -kBatch;
+    int at = kForward ? begin : begin + half - kBatch;
+    Batch batch;
+    load<kForward, kSecondHalf>(batch, at);
+#pragma unroll 1
+    for (int left = half - kBatch; left >= 0; left -= kBatch, at += stride) {
+      Slice<kPairs> costs[kBatch];
+#pragma unroll
+      for (int i = 0; i < kBatch; ++i) {
+        const std::uint32_t* lowest = batch.right + (kRows ? i : i * kCells);
+        costs[i] = hamming_slice<kPairs>(batch.sites[i].word, lowest + kCells - 1);
+      }
+      const Batch current = batch;
+      if (left > 0) load<kForward, kSecondHalf>(batch, at + stride);
+      if (near_edges<kPairs>(scan_.search, x_of(at), kRows ? kBatch : 1)) {
+#pragma unroll
+        for (int i = 0; i < kBatch; ++i) correct_edges(costs[i], scan_.search, x_of(at + i), d0_);
+      }
+      if (!kRows && kSecondHalf && scan_.uniqueness_percent != 0) {
+        take_steps<kForward, kSecondHalf>(current, costs, at, scan_.uniqueness_percent);
+      } else {
+        take_steps<kForward, kSecondHalf>(current, costs, at, 0);
+      }
+    }
+  }
+
+ private:
+  static constexpr int kCells = 2 * kPairs;
+  static constexpr int kBatch = kRows ? 8 : kPairs == 1 ? 8 : 4;
+  static constexpr int kRightWords = kRows ? kCells + kBatch - 1 : kCells * kBatch;
+
+  struct Batch {
+    Site sites[kBatch];
+    std::uint32_t right[kRightWords];
+    ByteSlice<kPairs> stored[kBatch];
+  };
+
+  __device__ __forceinline__ int x_of(int at) const {
+    return kRows ? at : blockIdx.x;
+  }
+  __device__ __forceinline__ int y_of(int at) const {
+    return kRows ? blockIdx.x : at;
+  }
+
+  // The volume is [x][y][d] for the padded area. A column's steps are then adjacent, and a row's
+  // are one constant stride apart.
+  __device__ __forceinline__ ByteSlice<kPairs>* cells(int at) const {
+    return volume_ + static_cast<std::size_t>(x_of(at) * words_.layout.height + y_of(at)) * kWarp;
+  }
+  __device__ __forceinline__ int cell_stride() const {
+    return kRows ? words_.layout.height * kWarp : kWarp;
+  }
+
+  template <bool kForward, bool kSecondHalf>
+  __device__ __forceinline__ void load(Batch& batch, int at) const {
+    const rules::Plane<Site>& sites = kForward ? words_.forward : words_.backward;
+    const uint2* site = reinterpret_cast<const uint2*>(&sites(x_of(at), y_of(at)));
+    const std::uint32_t* right = &words_.right(kRows ? at / kCells : 0, y_of(at));
+#pragma unroll
+    for (int i = 0; i < kBatch; ++i) {
+      const uint2 loaded = __ldg(site + (kRows ? i : i * sites.stride));
+      batch.sites[i] = {loaded.x, loaded.y};
+      batch.stored[i] = kRows && !kSecondHalf ? ByteSlice<kPairs>() : cells(at)[i * cell_stride()];
+    }
+#pragma unroll
+    for (int i = 0; i < kRightWords; ++i) {
+      const int deals = i / kCells * (kRows ? 1 : words_.right.stride);
+      batch.right[i] = __ldg(right + (places_[i % kCells] + deals));
+    }
+  }
+
+  template <bool kForward, bool kSecondHalf>
+  __device__ __forceinline__ void take_steps(const Batch& batch,
+                                             const Slice<kPairs> (&costs)[kBatch], int at,
+                                             int uniqueness_percent) {
+    rules::Winner mine = {};
+#pragma unroll
+    for (int step = 0; step < kBatch; ++step) {
+      const int i = kForward ? step : kBatch - 1 - step;
+      const Pair p1 = spread < kRows ? 0 : 2 > (batch.sites[i].penalties);
+      const Pair p2 = spread < kRows ? 1 : 3 > (batch.sites[i].penalties);
+      const Slice<kPairs> relief = advance<Math, kWarp>(path_, costs[i], p1, p2, berth_);
+      ByteSlice<kPairs> stored = batch.stored[i];
+      if (kRows || !kSecondHalf) {
+        stored.add(p2, relief);
+        cells(at)[i * cell_stride()] = stored;
+      } else {
+        Slice<kPairs> sums;
+#pragma unroll
+        for (int k = 0; k < kPairs; ++k) sums[k] = stored.pair(k) + path_[k];
+        const rules::Winner winner =
+            pick_winner<Math, kWarp>(sums, 0, d0_, scan_.search.disparities, uniqueness_percent);
+        if (static_cast<int>(threadIdx.x) == i) mine = winner;
+      }
+    }
+    const int y = at + threadIdx.x;
+    if (!kRows && kSecondHalf && threadIdx.x < kBatch && y < scan_.search.height) {
+      scan_.winners(blockIdx.x, y) = mine;
+    }
+  }
+
+  const Scan& scan_;
+  const Words& words_;
+  ByteSlice<kPairs>* volume_;
+  int d0_;
+  Berth berth_;
+  int places_[kCells];
+  Slice<kPairs> path_ = {};
+};
+
+template <typename Math, int kPairs, bool kRows>
+__global__ void __launch_bounds__(2 * kWarp)
+    lines_kernel(Scan scan, Words words, std::uint8_t* volume) {
+  Walker<Math, kPairs, kRows> walker(scan, words, reinterpret_cast<ByteSlice<kPairs>*>(volume));
+  // Taken from lane 0, so that the compiler knows that a warp does not diverge.
+  const bool forward = shuffle(threadIdx.y, 0) == 0;
+  forward ? walker.template walk_half<true, false>() : walker.template walk_half<false, false>();
+  __syncthreads();
+  forward ? walker.template walk_half<true, true>() : walker.template walk_half<false, true>();
+}
+
+template <bool kRows>
+struct Job {
+  const Scan& scan;
+  const Words& words;
+  std::uint8_t* volume;
+  cudaStream_t stream;
+
+  template <typename Math, int kPairs>
+  cudaError_t run() const {
+    return launch(lines_kernel<Math, kPairs, kRows>, kRows ? scan.search.height : scan.search.width,
+                  dim3(kWarp, 2), 0, stream, scan, words, volume);
+  }
+  cudaError_t start() const {
+    return dispatch<1, 4>(*this, pairs_for(scan.search), scan.arithmetic);
+  }
+};
+
+}  // namespace
+
+WordLayout lines_layout(const rules::Search& search) {
+  const int pairs = pairs_for(search);
+  return {rules::round_up(search.width, kPadding), rules::round_up(search.height, kPadding),
+          2 * pairs * kWarp, 0, pairs / 2 + 1};
+}
+
+std::uint64_t lines_volume_bytes(const rules::Search& search) {
+  const WordLayout layout = lines_layout(search);
+  return static_cast<std::uint64_t>(layout.width) * layout.height * layout.span;
+}
+
+cudaError_t scan_rows(const Scan& scan, const Words& words, std::uint8_t* volume,
+                      cudaStream_t stream) {
+  return Job<true>{scan, words, volume, stream}.start();
+}
+
+cudaError_t scan_columns(const Scan& scan, const Words& words, std::uint8_t* volume,
+                         cudaStream_t stream) {
+  return Job<false>{scan, words, volume, stream}.start();
+}
+
+}  // namespace kernels
+}  // namespace cstereo

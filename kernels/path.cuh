@@ -1,0 +1,199 @@
+// One step of semi-global aggregation, and the choice of a winner, as all the engines do them.
+//
+// A group of kLanes adjacent lanes holds one pixel. Each lane has a slice of 2 * kPairs adjacent
+// disparities, with cells i and kPairs + i in the halves of register i, so that the neighbours of a
+// register's cells are simply the registers beside it.
+#pragma once
+
+#include "kernels/arithmetic.cuh"
+#include "kernels/rules/paths.h"
+
+namespace cstereo {
+namespace kernels {
+
+/// Added to a cell that is not searched. It is above any real cost plus two penalties, and with
+/// them still below 2048.
+constexpr Pair kAbsent = 1024;
+
+template <int kPairs>
+struct Slice {
+  Pair pairs[kPairs];
+  __device__ __forceinline__ Pair& operator[](int i) { return pairs[i]; }
+  __device__ __forceinline__ const Pair& operator[](int i) const { return pairs[i]; }
+};
+
+/// What a lane knows about its place in the range.
+struct Berth {
+  Pair no_lower, no_upper;  ///< kAbsent in one half, if the lane on that side does not adjoin.
+  Pair idle;                ///< kAbsent in both, if the whole slice is past the range.
+
+  __device__ __forceinline__ Berth(bool lower_adjoins, bool upper_adjoins, bool searched)
+      : no_lower(lower_adjoins ? 0 : kAbsent),
+        no_upper(upper_adjoins ? 0 : kAbsent << 16),
+        idle(searched ? 0 : kAbsent * kBoth) {}
+};
+
+/// The least of a slice's cells, in both halves. `sides` holds each cell's lesser neighbour, so a
+/// half of its registers already covers the slice.
+template <typename Math, int kPairs>
+__device__ __forceinline__ Pair slice_min(const Slice<kPairs>& path, const Slice<kPairs>& sides,
+                                          Pair p1, Pair* bias) {
+  const bool from_sides = !Math::kMinIsOneInstruction && kPairs % 4 == 0;
+  Pair least = from_sides ? sides[1 % kPairs] : path[0];
+#pragma unroll
+  for (int i = 1; i < kPairs; ++i) {
+    if (!from_sides) least = Math::min(least, path[i]);
+    if (from_sides && i > 1 && (i % 4 == 1 || i % 4 == 2)) least = Math::min(least, sides[i]);
+  }
+  *bias = from_sides ? p1 : 0;
+  return ::min(__byte_perm(least, 0, 0x1010), __byte_perm(least, 0, 0x3232));
+}
+
+/// Moves `path` on to a pixel with these costs. Returns each cell's relief: how much less than p2
+/// the path adds to its cost. Penalties of 0 start a path afresh, whatever it held.
+template <typename Math, int kLanes, int kPairs>
+__device__ __forceinline__ Slice<kPairs> advance(Slice<kPairs>& path, const Slice<kPairs>& costs,
+                                                 Pair p1, Pair p2, const Berth& berth) {
+  const Pair first = path[0], last = path[kPairs - 1];
+  const Pair lower = __byte_perm(shuffle_up(last), last, 0x5432) | berth.no_lower;
+  const Pair upper = __byte_perm(first, shuffle_down(first), 0x5432) | berth.no_upper;
+  Slice<kPairs> sides, relief;
+#pragma unroll
+  for (int i = 0; i < kPairs; ++i) {
+    const Pair below = i > 0 ? path[i - 1] : lower, above = i + 1 < kPairs ? path[i + 1] : upper;
+    sides[i] = settled(Math::min(below, above) + p1);
+  }
+  Pair bias;
+  const Pair least = group_min<kLanes>(slice_min<Math>(path, sides, p1, &bias));
+  const Pair jump = settled(least - bias + p2), ceiling = settled(p2 + berth.idle);
+#pragma unroll
+  for (int i = 0; i < kPairs; ++i) {
+    relief[i] = settled(Math::excess(jump, Math::min(path[i], sides[i])));
+    path[i] = settled(costs[i] + ceiling - relief[i]);
+  }
+  return relief;
+}
+
+/// A set of a slice's cells: bit i for the low half of register i, and bit 16 + i for the high.
+template <int kPairs>
+struct CellSet {
+  std::uint32_t bits;
+
+  /// The cells from `begin` up to `end`, which may lie outside the slice.
+  static __device__ __forceinline__ CellSet range(int begin, int end) {
+    const std::uint32_t cells = (1U << rules::clamped(end, 0, 2 * kPairs)) - 1 &
+                                ~0U << rules::clamped(begin, 0, 2 * kPairs);
+    return {(cells & (1U << kPairs) - 1) | cells >> kPairs << 16};
+  }
+
+  /// Gives every cell that is not in the set the value `others`.
+  __device__ __forceinline__ void keep(Slice<kPairs>& slice, Pair others) const {
+#pragma unroll
+    for (int i = 0; i < kPairs; ++i) {
+      const Pair mask = (bits >> i & kBoth) * 0xffffU;
+      slice[i] = (slice[i] & mask) | (others * kBoth & ~mask);
+    }
+  }
+};
+
+/// The costs of `left` against right words, of which `right[-c]` meets cell c.
+template <int kPairs>
+__device__ __forceinline__ Slice<kPairs> hamming_slice(std::uint32_t left,
+                                                       const std::uint32_t* right) {
+  Slice<kPairs> costs;
+#pragma unroll
+  for (int i = 0; i < kPairs; ++i) {
+    costs[i] = shift_add<16>(__popc(left ^ right[-i - kPairs]), __popc(left ^ right[-i]));
+  }
+  return costs;
+}
+
+/// Corrects the costs of pixel `x`'s slice from disparity `d0`, where it meets no right pixel or
+/// the range ends within it.
+template <int kPairs>
+__device__ __forceinline__ void correct_edges(Slice<kPairs>& costs, const rules::Search& search,
+                                              int x, int d0) {
+  const int right_x = search.right_x(x, d0);
+  CellSet<kPairs>::range(right_x - search.right_end + 1, right_x - search.right_begin + 1)
+      .keep(costs, search.outside_cost);
+  if (search.disparities % (2 * kPairs) == 0) return;
+  // A wholly idle slice is Berth's business, and must not be made absent twice.
+  const int cells = d0 < search.disparities ? search.disparities - d0 : 2 * kPairs;
+  CellSet<kPairs>::range(0, cells).keep(costs, kAbsent);
+}
+
+/// Whether correct_edges could change anything for pixels `x` to `x` + `count` - 1.
+template <int kPairs>
+__device__ __forceinline__ bool near_edges(const rules::Search& search, int x, int count) {
+  return search.right_x(x, search.disparities - 1) < search.right_begin ||
+         search.right_x(x + count - 1, 0) >= search.right_end ||
+         search.disparities % (2 * kPairs) != 0;
+}
+
+/// The sum of a cell that must not win. Every other sum is below it.
+constexpr Pair kBarred = 0xfff;
+
+/// The group's least (sum, disparity), in the layout of rules::Winner.
+template <typename Math, int kLanes, int kPairs>
+__device__ __forceinline__ std::uint32_t least_key(const Slice<kPairs>& sums, int d0) {
+  // Each half is a sum above its cell's number. They are too large for HalfMath.
+  std::uint32_t high = ~0U, low = ~0U;
+#pragma unroll
+  for (int i = 0; i < kPairs; ++i) {
+    const Pair tagged = settled((sums[i] << 4) + (i + ((kPairs + i) << 16)));
+    high = Math::kMinIsOneInstruction ? PackedMath::min(high, tagged) : ::min(high, tagged);
+    low = Math::kMinIsOneInstruction ? high << 16 : ::min(low, tagged << 16);
+  }
+  const std::uint32_t least = ::min(high, low) >> 16;
+  return group_min<kLanes>(shift_add<16>(least >> 4, (least & 15) + d0));
+}
+
+/// The winner among `sums`, each of which is `offset` too high. Cells past the range must be too
+/// high to win.
+template <typename Math, int kLanes, int kPairs>
+__device__ __forceinline__ rules::Winner pick_winner(Slice<kPairs> sums, int offset, int d0,
+                                                     int disparities, int uniqueness_percent) {
+  const rules::Winner winner = {least_key<Math, kLanes>(sums, d0) - (offset << 16)};
+  if (uniqueness_percent == 0) return winner;
+  const int cell = winner.disparity() - d0;
+  const CellSet<kPairs> rivals = {CellSet<kPairs>::range(0, disparities - d0).bits &
+                                  ~CellSet<kPairs>::range(cell - 1, cell + 2).bits};
+  rivals.keep(sums, kBarred);
+  const int runner_up = static_cast<int>(least_key<Math, kLanes>(sums, d0) >> 16) - offset;
+  return winner.against(runner_up, uniqueness_percent);
+}
+
+/// A slice whose cells are at most 255, four to a word: registers 2j and 2j + 1 share word j.
+template <int kPairs>
+struct alignas(2 * kPairs) ByteSlice {
+  std::uint32_t words[kPairs / 2];
+
+  /// Adds `ceiling` less `relief` to every cell.
+  __device__ __forceinline__ void add(Pair ceiling, const Slice<kPairs>& relief) {
+#pragma unroll
+    for (int j = 0; j < kPairs / 2; ++j) {
+      words[j] += shift_add<8>(ceiling, ceiling) - shift_add<8>(relief[2 * j + 1], relief[2 * j]);
+    }
+  }
+
+  /// Register i, with `high` as the upper byte of both cells.
+  __device__ __forceinline__ Pair pair(int i, std::uint32_t high = 0) const {
+    return __byte_perm(words[i / 2], high, i % 2 == 0 ? 0x4240 : 0x4341);
+  }
+};
+
+/// The narrowest slice has two cells, in two bytes.
+template <>
+struct ByteSlice<1> {
+  std::uint16_t cells;
+
+  __device__ __forceinline__ void add(Pair ceiling, const Slice<1>& relief) {
+    cells += __byte_perm(ceiling - relief[0], 0, 0x4420);
+  }
+  __device__ __forceinline__ Pair pair(int, std::uint32_t high = 0) const {
+    return __byte_perm(cells, high, 0x4140);
+  }
+};
+
+}  // namespace kernels
+}  // namespace cstereo

@@ -1,0 +1,103 @@
+// Census patterns. Each lists comparisons between two pixels of a 9x7 window, the first of them in
+// the word's highest bit. The window repeats the image's edge where it does not fit.
+#pragma once
+
+#include "kernels/rules/plane.h"
+
+namespace cstereo {
+namespace rules {
+
+constexpr int kWindowReachX = 4, kWindowReachY = 3;
+
+/// A bit is 1 where the pixel at (ax, ay) from the centre is darker than that at (bx, by).
+struct Comparison {
+  int ax, ay, bx, by;
+};
+
+/// The public stage's: every pixel against the centre, in row-major order.
+struct CentreCensus {
+  using Word = std::uint64_t;
+  static constexpr int kBits = 63;
+  static CSTEREO_RULE Comparison comparison(int i) { return {i % 9 - 4, i / 9 - 3, 0, 0}; }
+};
+
+/// Of `balanced` and `fast`, at one popcount a cell: 24 pixels against the centre, mostly within
+/// 5x5 so that edges stay sharp, and 8 pairs across it, which a noisy centre cannot upset.
+struct CompactCensus {
+  using Word = std::uint32_t;
+  static constexpr int kBits = 32;
+  static CSTEREO_RULE Comparison comparison(int i) {
+    // clang-format off
+    const Comparison list[kBits] = {
+        {1, 1, 0, 0},  {1, -1, 0, 0},   {-1, 1, 0, 0},  {-1, -1, 0, 0},
+        {2, 2, 0, 0},  {2, -2, 0, 0},   {-2, 2, 0, 0},  {-2, -2, 0, 0},
+        {2, 1, 0, 0},  {2, -1, 0, 0},   {-2, 1, 0, 0},  {-2, -1, 0, 0},
+        {1, 2, 0, 0},  {1, -2, 0, 0},   {-1, 2, 0, 0},  {-1, -2, 0, 0},
+        {2, 0, 0, 0},  {-2, 0, 0, 0},   {0, 1, 0, 0},   {0, -1, 0, 0},
+        {0, 2, 0, 0},  {0, -2, 0, 0},   {4, 0, 0, 0},   {-4, 0, 0, 0},
+        {1, 0, -1, 0}, {1, 1, -1, -1},  {1, -1, -1, 1}, {1, 1, -1, 1},
+        {0, 1, 0, -1}, {1, -1, -1, -1}, {1, 2, -1, -2}, {1, -2, -1, 2}};
+    // clang-format on
+    return list[i];
+  }
+};
+
+using RichCensus = CentreCensus;
+
+template <typename Pattern>
+CSTEREO_RULE typename Pattern::Word census(const Grey& image, int x, int y) {
+  typename Pattern::Word word = 0;
+  for (int i = 0; i < Pattern::kBits; ++i) {
+    const Comparison c = Pattern::comparison(i);
+    const bool darker = image.nearest(x + c.ax, y + c.ay) < image.nearest(x + c.bx, y + c.by);
+    word = word << 1 | (darker ? 1 : 0);
+  }
+  return word;
+}
+
+CSTEREO_RULE int hamming(std::uint32_t a, std::uint32_t b) {
+#ifdef __CUDA_ARCH__
+  return __popc(a ^ b);
+#else
+  return __builtin_popcount(a ^ b);
+#endif
+}
+
+CSTEREO_RULE int hamming(std::uint64_t a, std::uint64_t b) {
+  return hamming(static_cast<std::uint32_t>(a), static_cast<std::uint32_t>(b)) +
+         hamming(static_cast<std::uint32_t>(a >> 32), static_cast<std::uint32_t>(b >> 32));
+}
+
+/// Which costs a volume holds: cell d of its pixel (x, y) compares the left image's
+/// (left + x, top + y) with the right image's (left + x - min_disparity - d, top + y).
+struct Search {
+  int left, top, width, height;
+  int min_disparity, disparities;
+  int right_begin, right_end;  ///< Right columns outside this half-open range cost `outside_cost`.
+  int outside_cost;
+
+  CSTEREO_RULE int right_x(int x, int d) const { return left + x - min_disparity - d; }
+  CSTEREO_RULE bool sees(int column) const { return column >= right_begin && column < right_end; }
+};
+
+/// The words of a search, in plain rows. The right plane begins `disparities` columns before the
+/// one that pixel 0 meets at d = 0, and is that and one more wider than the left.
+template <typename Word>
+struct PlainWords {
+  Plane<Word> left, right;
+
+  CSTEREO_RULE Word left_word(int x, int y) const { return left(x, y); }
+  CSTEREO_RULE Word right_word(int x, int y, int d) const {
+    return right(x - d + right.width - left.width - 1, y);
+  }
+};
+
+/// The cost of any d from -1 to `search.disparities`.
+template <typename Words>
+CSTEREO_RULE int cost(const Words& words, const Search& search, int x, int y, int d) {
+  const int distance = hamming(words.left_word(x, y), words.right_word(x, y, d));
+  return search.sees(search.right_x(x, d)) ? distance : search.outside_cost;
+}
+
+}  // namespace rules
+}  // namespace cstereo

@@ -1,0 +1,87 @@
+// The filters between the checked matches and the finished map, in their order.
+#pragma once
+
+#include "kernels/rules/check.h"
+
+namespace cstereo {
+namespace rules {
+
+/// First a 3x3 median, in which no match, or a pixel outside, is the lowest value. Then each pixel
+/// looks at a grid of 5x5 taps. Those near its own disparity agree: their mean is its new
+/// disparity, and their qualities, averaged over all the taps, are its confidence.
+struct Smoothing {
+  static constexpr int kReach = 2, kTaps = 25;
+  static constexpr int kStepX = 3, kStepY = 2;
+  static constexpr int kTolerance = 40;
+
+  bool median, mean;
+  int least_confidence;
+
+  /// `count` taps agree, the pixel itself among them.
+  CSTEREO_RULE Match operator()(int disparity, int count, int disparity_sum,
+                                int quality_sum) const {
+    const int confidence = quality_sum / kTaps;
+    if (confidence < least_confidence) return {kNoMatch, 0};
+    const unsigned rounded = (2U * disparity_sum + count) / (2U * count);
+    return {static_cast<std::int16_t>(mean ? rounded : disparity),
+            static_cast<std::uint16_t>(confidence)};
+  }
+};
+
+/// Islands of 4-connected matches that are smaller than `least_size` are removed.
+struct Speckles {
+  int least_size, step;
+
+  CSTEREO_RULE bool joined(int a, int b) const {
+    return a != kNoMatch && b != kNoMatch && distance(a, b) <= step;
+  }
+};
+
+/// What the temporal filter keeps of a pixel.
+struct alignas(4) History {
+  std::int16_t disparity;
+  std::uint16_t grey;
+};
+
+constexpr int kInvalid = -32768;
+
+struct Finish {
+  Search search;
+  int least_confidence;
+  Grey left;
+  Plane<History> history;  ///< Of the searched area. Without data, there is no temporal filter.
+  bool forget;             ///< The history holds nothing yet.
+
+  /// The result for pixel (x, y) of the searched area, with kInvalid where it has none.
+  CSTEREO_RULE Match operator()(Match match, int x, int y) const {
+    if (match.quality < least_confidence) match.disparity = kNoMatch;
+    if (history.data != nullptr) match.disparity = steady(match.disparity, x, y);
+    if (match.disparity == kNoMatch) return {kInvalid, 0};
+    return {static_cast<std::int16_t>(match.disparity + 16 * search.min_disparity), match.quality};
+  }
+
+  /// Moves a third of the way from the earlier value, but only while the pixel looks the same and
+  /// is within 3/4 px of it. Any real change shows at once, and no hole is filled, so nothing
+  /// trails.
+  CSTEREO_RULE int steady(int disparity, int x, int y) const {
+    const int grey = left(search.left + x, search.top + y);
+    if (!forget && disparity != kNoMatch) {
+      const History before = history(x, y);
+      if (before.disparity != kNoMatch && distance(before.disparity, disparity) <= 12 &&
+          distance(before.grey, grey) <= 16) {
+        disparity += (before.disparity - disparity) * 2 / 3;
+      }
+    }
+    history(x, y) = {static_cast<std::int16_t>(disparity), static_cast<std::uint16_t>(grey)};
+    return disparity;
+  }
+};
+
+/// A hole takes the farther of the nearest values to its left and right: most holes are background
+/// that a near object hides from the right camera.
+CSTEREO_RULE int background(int left, int right) {
+  return left == kInvalid || right == kInvalid ? greater(left, right) : lesser(left, right);
+}
+
+}  // namespace rules
+}  // namespace cstereo

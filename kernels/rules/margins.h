@@ -1,0 +1,40 @@
+// The black margins that rectification leaves round an image, where there is nothing to match.
+#pragma once
+
+#include "kernels/rules/census.h"
+
+namespace cstereo {
+namespace rules {
+
+/// The pixels of a row or column that count.
+struct alignas(4) Span {
+  std::int16_t begin, end;
+};
+
+/// A line less the runs of zeros at its ends. A margin's rim looks like a feature, so as much again
+/// goes with it, up to the census window's reach.
+CSTEREO_RULE Span lit_span(const std::uint8_t* line, int length, int stride) {
+  int before = 0, after = 0;
+  while (before < length && line[before * stride] == 0) ++before;
+  while (after < length - before && line[(length - 1 - after) * stride] == 0) ++after;
+  return {static_cast<std::int16_t>(before + lesser(before, kWindowReachX)),
+          static_cast<std::int16_t>(length - after - lesser(after, kWindowReachX))};
+}
+
+/// One image's spans: those of its rows, then those of its columns.
+struct Margins {
+  Span* spans;
+  int height;
+
+  CSTEREO_RULE void measure(const Grey& image, int line) const {
+    spans[line] = line < height ? lit_span(&image(0, line), image.width, 1)
+                                : lit_span(&image(line - height, 0), height, image.stride);
+  }
+  CSTEREO_RULE bool lit(int x, int y) const {
+    const Span row = spans[y], column = spans[height + x];
+    return x >= row.begin && x < row.end && y >= column.begin && y < column.end;
+  }
+};
+
+}  // namespace rules
+}  // namespace cstereo

@@ -1,0 +1,57 @@
+// Semi-global aggregation (Hirschmueller, 2008). Along each path,
+//
+//     L(p, d) = C(p, d) + min(L(q, d), L(q, d +- 1) + P1, min L(q) + P2) - min L(q)
+//
+// where q is the pixel before p. A pixel's sum is C plus each path's L - C, so C counts once.
+#pragma once
+
+#include "kernels/rules/census.h"
+
+namespace cstereo {
+namespace rules {
+
+/// The step from q to p on a path. The first four run along the axes.
+struct Direction {
+  int dx, dy;
+};
+
+CSTEREO_RULE Direction direction(int path) {
+  const int sign = path % 2 == 0 ? 1 : -1;
+  return {path / 2 == 1 ? 0 : sign, path < 2 ? 0 : path < 6 ? sign : -sign};
+}
+
+/// P1 (low byte) and P2 (high byte) by the grey step from q to p.
+struct PenaltyTable {
+  std::uint16_t horizontal[256], vertical[256], diagonal[256];
+
+  CSTEREO_RULE const std::uint16_t* along(Direction step) const {
+    return step.dy == 0 ? horizontal : step.dx == 0 ? vertical : diagonal;
+  }
+
+  /// Into pixel (x, y) of the searched area. They are 0 where a path starts, or outside the area.
+  CSTEREO_RULE std::uint32_t into(const Grey& area, int x, int y, Direction step) const {
+    if (!area.contains(x, y) || !area.contains(x - step.dx, y - step.dy)) return 0;
+    return along(step)[distance(area(x, y), area(x - step.dx, y - step.dy))];
+  }
+};
+
+/// A pixel's lowest sum above its disparity's index, so that comparing the bits sends a tie to the
+/// lowest disparity.
+struct Winner {
+  static constexpr std::uint32_t kAmbiguous = 0x8000;
+  std::uint32_t bits;
+
+  CSTEREO_RULE int sum() const { return static_cast<int>(bits >> 16); }
+  CSTEREO_RULE int disparity() const { return static_cast<int>(bits & (kAmbiguous - 1)); }
+  CSTEREO_RULE bool ambiguous() const { return (bits & kAmbiguous) != 0; }
+
+  /// Marks the winner if the best sum more than one disparity away is too near its own.
+  CSTEREO_RULE Winner against(int runner_up, int uniqueness_percent) const {
+    const bool exists = runner_up < 3000;  // No real sum is that high.
+    const bool near = sum() * 100 >= runner_up * (100 - uniqueness_percent);
+    return {uniqueness_percent > 0 && exists && near ? bits | kAmbiguous : bits};
+  }
+};
+
+}  // namespace rules
+}  // namespace cstereo

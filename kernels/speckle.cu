@@ -1,0 +1,136 @@
+// Connected components by union-find, in three launches: within each 32x32 tile in shared memory,
+// across the tiles' borders, and the sum of each island's parts. A root is always the lowest number
+// of its tree, so the result does not depend on the order of the unions.
+//
+// Within a tile a warp takes a row and finds its runs with one ballot. Only the first pixel of each
+// overlap between two runs makes a union, and only the first pixel of a run is counted.
+#include "kernels/speckle.h"
+
+#include "kernels/launch.cuh"
+
+namespace cstereo {
+namespace kernels {
+namespace {
+
+constexpr int kTile = kWarp;
+constexpr int kWarps = 4, kWarpRows = kTile / kWarps;
+
+__device__ __forceinline__ void unite(int* parents, int a, int b) {
+  for (;;) {
+    a = Islands::root(parents, a);
+    b = Islands::root(parents, b);
+    if (a == b) return;
+    const int low = min(a, b), high = max(a, b);
+    b = atomicMin(&parents[high], low);
+    if (b == high) return;
+    a = low;  // Another thread has linked `high` first: carry on from its new parent.
+  }
+}
+
+__global__ void __launch_bounds__(kTile* kWarps)
+    tile_kernel(rules::Plane<const rules::Match> matches, Islands islands) {
+  __shared__ int parents[kTile * kTile], sizes[kTile * kTile];
+  const int lane = threadIdx.x, row0 = threadIdx.y * kWarpRows;
+  const int x0 = blockIdx.x * kTile, y0 = blockIdx.y * kTile, x = x0 + lane;
+  const unsigned up_to_me = ~0U >> (kWarp - 1 - lane);
+
+  // Index 0 is the row above this warp's. Bit i of `joins` links pixel i to the one before it.
+  int disparities[kWarpRows + 1];
+  unsigned joins[kWarpRows + 1];
+#pragma unroll
+  for (int i = 0; i <= kWarpRows; ++i) {
+    const int row = row0 + i - 1;
+    const bool inside = row >= 0 && x < matches.width && y0 + row < matches.height;
+    disparities[i] = inside ? matches(x, y0 + row).disparity : rules::kNoMatch;
+    joins[i] = ballot(islands.rule.joined(disparities[i], shuffle_up(disparities[i]))) & ~1U;
+    if (i == 0) continue;
+    parents[row * kTile + lane] = row * kTile + kWarp - 1 - __clz(~joins[i] & up_to_me);
+    sizes[row * kTile + lane] = 0;
+  }
+  __syncthreads();
+
+#pragma unroll
+  for (int i = 1; i <= kWarpRows; ++i) {
+    const unsigned ups = ballot(islands.rule.joined(disparities[i], disparities[i - 1]));
+    const unsigned firsts = ups & ~(ups << 1 & joins[i] & joins[i - 1]);
+    const int pixel = (row0 + i - 1) * kTile + lane;
+    if (firsts >> lane & 1) unite(parents, pixel, pixel - kTile);
+  }
+  __syncthreads();
+
+  int roots[kWarpRows];
+#pragma unroll
+  for (int i = 0; i < kWarpRows; ++i) {
+    roots[i] = Islands::root(parents, (row0 + i) * kTile + lane);
+    const unsigned run = joins[i + 1] >> lane;
+    if (run % 2 == 0) atomicAdd(&sizes[roots[i]], __ffs(~(run >> 1)));
+  }
+  __syncthreads();
+
+#pragma unroll
+  for (int i = 0; i < kWarpRows; ++i) {
+    const int y = y0 + row0 + i, root = roots[i], size = sizes[root];
+    if (x >= matches.width || y >= matches.height) break;
+    const bool settled = size >= islands.rule.least_size || disparities[i + 1] == rules::kNoMatch;
+    islands.parents(x, y) = settled
+                                ? Islands::kMainland
+                                : (y0 + root / kTile) * islands.parents.stride + x0 + root % kTile;
+    islands.sizes(x, y) = !settled && root == (row0 + i) * kTile + lane ? size : 0;
+  }
+}
+
+// Thread (along, seam) joins a pixel of a tile's top row or left column to its neighbour.
+struct JoinTiles {
+  rules::Plane<const rules::Match> matches;
+  Islands islands;
+  int row_seams;
+
+  __device__ void operator()(int along, int seam) const {
+    const bool top = seam < row_seams;
+    const int x = top ? along : (seam - row_seams + 1) * kTile,
+              y = top ? (seam + 1) * kTile : along;
+    if (!matches.contains(x, y)) return;
+    const int other_x = top ? x : x - 1, other_y = top ? y - 1 : y;
+    const int a = islands.parents(x, y), b = islands.parents(other_x, other_y);
+    if (a != b &&
+        islands.rule.joined(matches(x, y).disparity, matches(other_x, other_y).disparity)) {
+      unite(islands.parents.data, a, b);
+    }
+  }
+};
+
+// A thread takes 4 pixels, since nearly all have no size to pass on.
+struct SumParts {
+  Islands islands;
+
+  __device__ void operator()(int run, int y) const {
+    const uint4 loaded = *reinterpret_cast<const uint4*>(&islands.sizes(4 * run, y));
+    const unsigned sizes[4] = {loaded.x, loaded.y, loaded.z, loaded.w};
+#pragma unroll
+    for (int i = 0; i < 4; ++i) {
+      if (sizes[i] == 0 || 4 * run + i >= islands.sizes.width) continue;
+      const int pixel = y * islands.sizes.stride + 4 * run + i;
+      const int root = Islands::root(islands.parents.data, pixel);
+      if (root != pixel && root != Islands::kMainland)
+        atomicAdd(&islands.sizes.data[root], sizes[i]);
+    }
+  }
+};
+
+}  // namespace
+
+cudaError_t find_islands(rules::Plane<const rules::Match> matches, const Islands& islands,
+                         cudaStream_t stream) {
+  const int width = matches.width, height = matches.height;
+  const dim3 tiles(rules::divide_up(width, kTile), rules::divide_up(height, kTile));
+  cudaError_t status = launch(tile_kernel, tiles, dim3(kTile, kWarps), 0, stream, matches, islands);
+  const int seams = static_cast<int>(tiles.x + tiles.y) - 2;
+  if (status != cudaSuccess || seams == 0) return status;
+  status = each_pixel(rules::greater(width, height), seams, stream,
+                      JoinTiles{matches, islands, static_cast<int>(tiles.y) - 1});
+  if (status != cudaSuccess) return status;
+  return each_pixel(rules::divide_up(width, 4), height, stream, SumParts{islands});
+}
+
+}  // namespace kernels
+}  // namespace cstereo

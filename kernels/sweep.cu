@@ -1,0 +1,289 @@
+// Each cost is computed once a sweep, in registers, and feeds a vertical and a horizontal path. The
+// only volume is a byte a cell, written by the first sweep and read by the second.
+//
+// A group of lanes owns 4 adjacent columns and walks down them; a lane has 16 disparities of each.
+// The four vertical paths stay in its registers, and the columns share one window of right words.
+// The horizontal path crosses the 4 columns and passes to the next group, which is one row behind.
+// A block is one warp, whose groups make a strip. From strip to strip the path goes through a relay
+// in device memory: one slot for each row and lane, stamped with the strip that last wrote it.
+//
+// A strip waits only for the one before it. Strips are handed out in order as blocks start, so that
+// one is always running or finished. The second sweep is the first turned by 180 degrees.
+#include "kernels/sweep.h"
+
+#include "kernels/dispatch.cuh"
+#include "kernels/launch.cuh"
+#include "kernels/path.cuh"
+
+#ifndef SWEEP_BLOCKS
+#define SWEEP_BLOCKS 16
+#endif
+
+namespace cstereo {
+namespace kernels {
+namespace {
+
+constexpr int kPairs = 8, kCells = 2 * kPairs;
+constexpr int kColumns = 4;
+constexpr int kLeastLanes = 2;
+constexpr int kWindowUnits = 5;  // Of 4 words: 16 disparities of 4 columns meet 19 right words.
+constexpr int kTicketParts = 8;  // The relay starts with a line for the counter that deals strips.
+using Bytes = ByteSlice<kPairs>;
+
+int lanes_for(const rules::Search& search) {
+  int lanes = kLeastLanes;
+  while (lanes * kCells < search.disparities) lanes *= 2;
+  return lanes;
+}
+
+// Passes the horizontal path on: from group to group through shared memory, and from strip to strip
+// through the relay's slots. A slot travels in 16-byte parts. Each is one transaction, with the
+// stamp in the bits that a path never uses, so it needs no fence.
+template <int kLanes>
+class Handover {
+ public:
+  __device__ __forceinline__ Handover(uint4* mail, uint4* slots, bool first_strip, unsigned stamp)
+      : mail_(mail), slots_(slots), first_strip_(first_strip), stamp_(stamp) {
+    mail_[threadIdx.x] = mail_[kMailRow + threadIdx.x] = make_uint4(0, 0, 0, 0);
+    sync_warp();
+    fetch(0);
+  }
+
+  // The path that enters this group's columns. The first group is at `row` of `rows`.
+  __device__ __forceinline__ Slice<kPairs> receive(int row, int rows) {
+    if (!first_strip_ && row < rows) {
+      while (ballot(!unstamp()) != 0) fetch(row);
+#pragma unroll
+      for (int i = 0; i < kFetches; ++i) {
+        const int part = part_of(i);
+        if (threadIdx.x < 2 * kLanes) mail_[part / kLanes * kMailRow + part % kLanes] = parts_[i];
+      }
+      fetch(row + 1);
+    }
+    sync_warp();
+    const uint4 a = mail_[threadIdx.x], b = mail_[kMailRow + threadIdx.x];
+    sync_warp();
+    return {{a.x, a.y, a.z, a.w, b.x, b.y, b.z, b.w}};
+  }
+
+  // The path that leaves this group's columns in `row`, if that is a `live` one.
+  __device__ __forceinline__ void send(const Slice<kPairs>& path, int row, bool live) {
+#pragma unroll
+    for (int half = 0; half < 2; ++half) {
+      const uint4 part =
+          make_uint4(path[4 * half], path[4 * half + 1], path[4 * half + 2], path[4 * half + 3]);
+      mail_[half * kMailRow + kLanes + threadIdx.x] = part;
+      if (live && threadIdx.x + kLanes >= kWarp) {
+        store_volatile(slots_ + ((2 * row + half) * kLanes + threadIdx.x % kLanes),
+                       toggle_stamp(part, stamp_ + 1));
+      }
+    }
+  }
+
+  static constexpr int kMailRow = kWarp + kLanes;
+
+ private:
+  static constexpr int kFetches = kLanes == kWarp ? 2 : 1;
+  static constexpr unsigned kSpareBits = 0xf800f800U;
+
+  static __device__ __forceinline__ uint4 toggle_stamp(uint4 part, unsigned stamp) {
+    part.x ^= ((stamp << 11 & 0xffff) | stamp >> 5 << 27) & kSpareBits;
+    part.y ^= stamp >> 10 << 11;
+    return part;
+  }
+  static __device__ __forceinline__ int part_of(int fetch) {
+    return (fetch * kWarp + threadIdx.x) % (2 * kLanes);
+  }
+  __device__ __forceinline__ void fetch(int row) {
+#pragma unroll
+    for (int i = 0; i < kFetches; ++i) {
+      parts_[i] = load_volatile(slots_ + (2 * row * kLanes + part_of(i)));
+    }
+  }
+  // Takes the stamp off the fetched parts. False if it was not that of the strip before.
+  __device__ __forceinline__ bool unstamp() {
+    unsigned rest = 0;
+#pragma unroll
+    for (int i = 0; i < kFetches; ++i) {
+      parts_[i] = toggle_stamp(parts_[i], stamp_);
+      rest |= parts_[i].x | parts_[i].y;
+    }
+    return (rest & kSpareBits) == 0;
+  }
+
+  uint4 *mail_, *slots_;
+  bool first_strip_;
+  unsigned stamp_;
+  uint4 parts_[kFetches];
+};
+
+// What a lane reads for one row of its columns.
+struct Row {
+  Site sites[kColumns];
+  std::uint32_t window[4 * kWindowUnits];
+
+  __device__ __forceinline__ void load(const Site* first_site,
+                                       const rules::Plane<std::uint32_t>& right, int y,
+                                       const int (&places)[kWindowUnits]) {
+#pragma unroll
+    for (int i = 0; i < kColumns; i += 2) {
+      const uint4 two = __ldg(reinterpret_cast<const uint4*>(first_site + i));
+      sites[i] = {two.x, two.y};
+      sites[i + 1] = {two.z, two.w};
+    }
+#pragma unroll
+    for (int i = 0; i < kWindowUnits; ++i) {
+      const uint4 four = __ldg(reinterpret_cast<const uint4*>(&right(places[i], y)));
+      window[4 * i] = four.x;
+      window[4 * i + 1] = four.y;
+      window[4 * i + 2] = four.z;
+      window[4 * i + 3] = four.w;
+    }
+  }
+};
+
+// A plain strip has no cell outside the right image or the range, and no uniqueness test.
+template <typename Math, int kLanes, bool kForward, bool kPlain>
+__device__ __forceinline__ void sweep_strip(const Scan& scan, const Words& words, Bytes* volume,
+                                            Handover<kLanes>& handover, int strip_x) {
+  constexpr int kGroups = kWarp / kLanes;
+  const rules::Search& search = scan.search;
+  const int group = threadIdx.x / kLanes, lane = threadIdx.x % kLanes, d0 = lane * kCells;
+  const int x0 = strip_x + kColumns * (kForward ? group : kGroups - 1 - group);
+  const bool searched = d0 < search.disparities;
+  const Berth berth(lane > 0, lane < kLanes - 1, searched);
+  const rules::Plane<Site>& sites = kForward ? words.forward : words.backward;
+  int places[kWindowUnits];
+#pragma unroll
+  for (int i = 0; i < kWindowUnits; ++i) {
+    places[i] = words.place(x0 - d0 - kCells + words.layout.span + 4 * i);
+  }
+  const auto row_at = [&](int turn) {
+    const int inside = rules::clamped(turn, 0, search.height - 1);
+    return kForward ? inside : search.height - 1 - inside;
+  };
+
+  Slice<kPairs> down[kColumns] = {};
+  Row row;
+  row.load(&sites(x0, row_at(0)), words.right, row_at(0), places);
+#pragma unroll 1
+  for (int step = 0; step < search.height + kGroups - 1; ++step) {
+    const int turn = step - group, y = row_at(turn);
+    const bool live = static_cast<unsigned>(turn) < static_cast<unsigned>(search.height);
+    // Idle lanes read the first lane's cells, which costs no traffic.
+    Bytes* const cells = volume +
+                         static_cast<unsigned>(y * words.layout.width + x0) * std::size_t{kLanes} +
+                         (searched ? lane : 0);
+    Bytes stored[kColumns] = {};
+#pragma unroll
+    for (int c = 0; c < kColumns; ++c) {
+      if (!kForward) stored[c] = cells[c * kLanes];
+    }
+    Slice<kPairs> across = handover.receive(step, search.height);
+
+    std::uint32_t winners[kColumns];
+#pragma unroll
+    for (int i = 0; i < kColumns; ++i) {
+      const int c = kForward ? i : kColumns - 1 - i;
+      const std::uint32_t penalties = row.sites[c].penalties;
+      Slice<kPairs> costs = hamming_slice<kPairs>(row.sites[c].word, row.window + kCells + c);
+      if (i == kColumns - 1) {
+        row.load(&sites(x0, row_at(turn + 1)), words.right, row_at(turn + 1), places);
+      }
+      if (!kPlain) correct_edges(costs, search, unhoisted(x0) + c, unhoisted(d0));
+      const Pair p2_across = spread<1>(penalties), p2_down = spread<3>(penalties);
+      const Slice<kPairs> relief_down =
+          advance<Math, kLanes>(down[c], costs, spread<2>(penalties), p2_down, berth);
+      const Slice<kPairs> relief_across =
+          advance<Math, kLanes>(across, costs, spread<0>(penalties), p2_across, berth);
+      if (kForward) {
+        stored[c].add(p2_across + p2_down, relief_across);
+        stored[c].add(0, relief_down);
+        if (live && searched) cells[c * kLanes] = stored[c];
+      } else {
+        // 256 stands in for p2_down, which would cost another add.
+        Slice<kPairs> sums;
+#pragma unroll
+        for (int k = 0; k < kPairs; ++k) {
+          sums[k] = settled(stored[c].pair(k, 1) + across[k] - relief_down[k]);
+        }
+        winners[c] =
+            pick_winner<Math, kLanes>(sums, 256 - (penalties >> 24), kPlain ? d0 : unhoisted(d0),
+                                      search.disparities, kPlain ? 0 : scan.uniqueness_percent)
+                .bits;
+      }
+    }
+    handover.send(across, turn, live);
+    if (!kForward && live && lane == 0 && x0 < search.width) {
+      *reinterpret_cast<uint4*>(&scan.winners(x0, y)) =
+          make_uint4(winners[0], winners[1], winners[2], winners[3]);
+    }
+  }
+}
+
+template <typename Math, int kLanes, bool kForward>
+__global__ void __launch_bounds__(kWarp, SWEEP_BLOCKS)
+    sweep_kernel(Scan scan, Words words, Bytes* volume, uint4* relay) {
+  constexpr int kStripColumns = kWarp / kLanes * kColumns;
+  __shared__ uint4 mail[2 * Handover<kLanes>::kMailRow];
+  const int strip = shuffle(threadIdx.x == 0 ? atomicInc(&relay->x, gridDim.x - 1) : 0, 0);
+  const int x = kStripColumns * (kForward ? strip : gridDim.x - 1 - strip);
+  // The conditions go through ballots, so that the compiler knows that the warp stays together.
+  Handover<kLanes> handover(mail, relay + kTicketParts, ballot(strip == 0) != 0,
+                            (kForward ? 0 : gridDim.x) + strip);
+  if (ballot(near_edges<kPairs>(scan.search, x, kStripColumns)) != 0 ||
+      (!kForward && scan.uniqueness_percent != 0)) {
+    sweep_strip<Math, kLanes, kForward, false>(scan, words, volume, handover, x);
+  } else {
+    sweep_strip<Math, kLanes, kForward, true>(scan, words, volume, handover, x);
+  }
+}
+
+template <bool kForward>
+struct Job {
+  const Scan& scan;
+  const Words& words;
+  SweepMemory memory;
+  cudaStream_t stream;
+
+  template <typename Math, int kLanes>
+  cudaError_t run() const {
+    return launch(sweep_kernel<Math, kLanes, kForward>,
+                  words.layout.width / (kWarp / kLanes * kColumns), kWarp, 0, stream, scan, words,
+                  reinterpret_cast<Bytes*>(memory.volume), reinterpret_cast<uint4*>(memory.relay));
+  }
+  cudaError_t start() const {
+    return dispatch<kLeastLanes, kWarp>(*this, lanes_for(scan.search), scan.arithmetic);
+  }
+};
+
+}  // namespace
+
+WordLayout sweep_layout(const rules::Search& search) {
+  const int lanes = lanes_for(search);
+  return {rules::round_up(search.width, kWarp / lanes * kColumns),
+          rules::round_up(search.height, 4), lanes * kCells, 2, 2};
+}
+
+std::uint64_t sweep_volume_bytes(const rules::Search& search) {
+  const WordLayout layout = sweep_layout(search);
+  return static_cast<std::uint64_t>(layout.width) * search.height * layout.span;
+}
+
+// With a spare row for the last look ahead.
+std::size_t sweep_relay_bytes(const rules::Search& search) {
+  return sizeof(uint4) * (kTicketParts + (search.height + 1) * 2 * lanes_for(search));
+}
+
+cudaError_t sweep_forward(const Scan& scan, const Words& words, SweepMemory memory,
+                          cudaStream_t stream) {
+  return Job<true>{scan, words, memory, stream}.start();
+}
+
+cudaError_t sweep_backward(const Scan& scan, const Words& words, SweepMemory memory,
+                           cudaStream_t stream) {
+  return Job<false>{scan, words, memory, stream}.start();
+}
+
+}  // namespace kernels
+}  // namespace cstereo

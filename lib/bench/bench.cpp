@@ -1,0 +1,179 @@
+#include "lib/bench/bench.h"
+
+#include <algorithm>
+#include <chrono>
+#include <functional>
+
+#include "cstereo/stages.h"
+#include "lib/bench/testbed.h"
+#include "lib/core/src/cuda/partition.h"
+
+namespace cstereo {
+namespace bench {
+namespace {
+
+using Work = std::function<void()>;
+using GreyView = ImageView<const std::uint8_t>;
+
+double wall_ms(const Work& work) {
+  const auto start = std::chrono::steady_clock::now();
+  work();
+  return std::chrono::duration<double, std::milli>(std::chrono::steady_clock::now() - start)
+      .count();
+}
+
+double median(std::vector<double> values) {
+  std::sort(values.begin(), values.end());
+  return values[values.size() / 2];
+}
+
+// Runs `work` until caches are warm and clocks have risen. Returns how often to repeat it.
+int warm_up(const Request& request, const Work& work) {
+  constexpr double kWarmUpMs = 100, kBudgetMs = 1000;
+  work();
+  if (request.repeats == 1) return 1;  // For profilers, which want few launches.
+  int runs = 0;
+  double spent_ms = 0;
+  for (; spent_ms < kWarmUpMs; ++runs) spent_ms += wall_ms(work);
+  if (request.repeats > 0) return request.repeats;
+  return std::min(200, std::max(3, static_cast<int>(kBudgetMs * runs / spent_ms)));
+}
+
+template <typename Pixel>
+ImageView<Pixel> allocate_like(const Image<std::uint8_t>& image, Testbed& testbed) {
+  const std::size_t pitch = rules::round_up(image.width(), 32) * sizeof(Pixel);
+  return {static_cast<Pixel*>(testbed.allocate(pitch * image.height())), image.width(),
+          image.height(), pitch, testbed.memory()};
+}
+
+GreyView upload(const Image<std::uint8_t>& image, Testbed& testbed) {
+  const ImageView<std::uint8_t> view = allocate_like<std::uint8_t>(image, testbed);
+  Image<std::uint8_t> padded(static_cast<int>(view.pitch_bytes), image.height());
+  for (int y = 0; y < image.height(); ++y) std::copy_n(&image(0, y), image.width(), &padded(0, y));
+  testbed.upload(view.data, padded.pixels().data(), padded.pixels().size());
+  return view;
+}
+
+class StageMarker : public StageObserver {
+ public:
+  explicit StageMarker(Testbed& testbed) : testbed_(testbed) {}
+
+  void stage_done(const char* name) override {
+    testbed_.mark();
+    names_.emplace_back(name);
+  }
+
+  std::vector<StageTime> time(const Work& issue, int repeats) {
+    std::vector<std::vector<double>> laps;
+    for (int i = 0; i < repeats; ++i) {
+      names_.clear();
+      testbed_.mark();
+      issue();
+      const std::vector<double> frame = testbed_.finish();
+      laps.resize(frame.size());
+      for (std::size_t stage = 0; stage < frame.size(); ++stage)
+        laps[stage].push_back(frame[stage]);
+    }
+    std::vector<StageTime> times(laps.size());
+    for (std::size_t i = 0; i < laps.size(); ++i) times[i] = {names_[i], median(laps[i])};
+    return times;
+  }
+
+ private:
+  Testbed& testbed_;
+  std::vector<std::string> names_;
+};
+
+void measure_frames(const Request& request, Testbed& testbed, Result& result) {
+  const GreyView left = upload(request.left, testbed), right = upload(request.right, testbed);
+  const ImageView<Disparity> map = allocate_like<Disparity>(request.left, testbed);
+  Matcher matcher(request.options);
+  MatcherAccess::force(matcher, request.choice);
+  const Work issue = [&] {
+    if (testbed.memory() == Memory::Host) return matcher.compute(left, right, map);
+    matcher.enqueue(left, right, map, testbed.stream());
+  };
+  const Work frame = [&] {
+    issue();
+    testbed.finish();
+  };
+  result.repeats = warm_up(request, frame);
+  std::vector<double> times(result.repeats);
+  for (double& time : times) time = wall_ms(frame);
+  result.median_ms = median(times);
+  result.working_bytes = matcher.working_bytes();
+
+  StageMarker marker(testbed);
+  MatcherAccess::observe(matcher, &marker);
+  result.stages = marker.time(issue, result.repeats);
+}
+
+// Appends the times of census + DSI, memset, transpose and memcpy, in that order.
+template <typename Cell>
+void measure_stages(const Request& request, Testbed& testbed, Result& result) {
+  const GreyView left = upload(request.left, testbed), right = upload(request.right, testbed);
+  VolumeView<Cell> dsi(nullptr, left.width, left.height, request.options.disparities,
+                       testbed.memory());
+  VolumeView<Cell> turned(nullptr, dsi.height, dsi.width, dsi.disparities, dsi.memory);
+  const std::size_t bytes = dsi.cell_count() * sizeof(Cell);
+  dsi.data = static_cast<Cell*>(testbed.allocate(bytes));
+  turned.data = static_cast<Cell*>(testbed.allocate(bytes));
+  result.working_bytes = std::max(result.working_bytes, 2 * bytes);
+
+  // On a GPU a sample is a batch of calls, so that the time to issue one call is hidden.
+  const int batch = dsi.memory == Memory::Device && request.repeats != 1 ? 10 : 1;
+  const auto add = [&](const std::string& name, const Work& issue) {
+    const auto sample = [&] {
+      testbed.mark();
+      for (int i = 0; i < batch; ++i) issue();
+      testbed.mark();
+      return testbed.finish()[0] / batch;
+    };
+    result.repeats = warm_up(request, sample);
+    std::vector<double> times(result.repeats);
+    std::generate(times.begin(), times.end(), sample);
+    result.stages.push_back({name + "_" + std::to_string(8 * sizeof(Cell)), median(times)});
+  };
+  CensusDsi stage(request.options.min_disparity);
+  add("census_dsi", [&] { stage.run(left, right, dsi, testbed.stream()); });
+  add("memset", [&] { testbed.fill(turned.data, bytes); });
+  add("transpose", [&] { transpose(dsi, turned, testbed.stream()); });
+  add("memcpy", [&] { testbed.copy(turned.data, dsi.data, bytes); });
+}
+
+Result on_testbed(const Request& request, const std::function<void(Testbed&, Result&)>& measure) {
+  Result result;
+  const auto run = [&](const std::unique_ptr<Testbed>& testbed) {
+    result.processor = testbed->name();
+    measure(*testbed, result);
+  };
+#ifdef CSTEREO_HAS_CUDA
+  if (request.options.backend == Backend::Cuda) {
+    const Work work = [&] { run(make_device_testbed()); };
+    request.multiprocessors > 0 ? cuda::with_multiprocessors(request.multiprocessors, work)
+                                : work();
+    return result;
+  }
+#endif
+  if (request.multiprocessors > 0) throw OptionError("sms needs the cuda backend");
+  run(make_host_testbed());
+  return result;
+}
+
+}  // namespace
+
+Result time_frames(const Request& request) {
+  return on_testbed(
+      request, [&](Testbed& testbed, Result& result) { measure_frames(request, testbed, result); });
+}
+
+Result time_public_stages(const Request& request) {
+  return on_testbed(request, [&](Testbed& testbed, Result& result) {
+    measure_stages<std::uint16_t>(request, testbed, result);
+    result.median_ms = result.stages[0].median_ms + result.stages[2].median_ms;
+    measure_stages<std::uint8_t>(request, testbed, result);
+  });
+}
+
+}  // namespace bench
+}  // namespace cstereo

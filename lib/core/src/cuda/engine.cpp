@@ -1,0 +1,154 @@
+// A frame on the GPU. Only its first and last kernels touch the caller's views; all between works
+// on our own buffers, and so is one Routine.
+#include "lib/core/src/engine.h"
+
+#include "kernels/finish.h"
+#include "kernels/prepare.h"
+#include "kernels/smooth.h"
+#include "lib/core/src/cuda/search.h"
+#include "lib/core/src/cuda/uploader.h"
+#include "lib/core/src/image.h"
+
+namespace cstereo {
+namespace cuda {
+namespace {
+
+template <typename Pixel>
+void deliver(const rules::Plane<Pixel>& from, const ImageView<Pixel>& to, cudaStream_t stream) {
+  if (to.empty() || to.data == from.data) return;
+  check(cudaMemcpy2DAsync(
+            to.data, to.pitch_bytes, from.data, from.stride * sizeof(Pixel),
+            to.width * sizeof(Pixel), to.height,
+            to.memory == Memory::Host ? cudaMemcpyDeviceToHost : cudaMemcpyDeviceToDevice, stream),
+        "download");
+}
+
+// Where a kernel writes an output: in the caller's view if that is on the device.
+template <typename Pixel>
+rules::Plane<Pixel> target_of(const ImageView<Pixel>& view, const rules::Plane<Pixel>& own) {
+  if (view.empty() || view.memory == Memory::Host) return own;
+  require_device_memory(view.data, "an output", "finish");
+  return plane_of(view);
+}
+
+class CudaEngine : public Engine {
+ public:
+  CudaEngine(const Plan& plan, int device, GpuChoice choice) : plan_(plan), device_(device) {
+    const RectifyMaps* maps = plan.options.rectification.get();
+    left_ = make_camera(maps, &RectifyMaps::left);
+    right_ = make_camera(maps, &RectifyMaps::right);
+    left_texture_ = Texture(left_.grey);
+    right_texture_ = Texture(right_.grey);
+    bits_in_use_ = memory_.array<int>(1);
+    disparity_ = memory_.plane<Disparity>(plan.width, plan.height);
+    confidence_ = memory_.plane<std::uint8_t>(plan.width, plan.height);
+    matches_ = area_plane<rules::Match>();
+    islands_ = {plan.speckles, area_plane<int>(), area_plane<int>()};
+    if (plan.options.temporal) history_ = area_plane<rules::History>();
+
+    const rules::Plane<rules::Match> checked = area_plane<rules::Match>();
+    const Pictures pictures = {
+        left_.grey, {left_texture_.get(), right_texture_.get()}, left_.margins, right_.margins};
+    const Routine::Launches search = plan_search(plan.level, pictures, choice, checked, memory_);
+    matching_ = Routine([this, search, checked](const Queue& queue) {
+      queue.stage("margins", kernels::measure_margins(left_, right_, queue.stream));
+      search(queue);
+      queue.stage("smooth", kernels::smooth(plan_.smoothing, checked, matches_, queue.stream));
+      if (plan_.speckles.least_size == 0) return;
+      queue.stage("speckles", kernels::find_islands(matches_, islands_, queue.stream));
+    });
+  }
+
+  void compute(const Frame& frame) override {
+    const DeviceScope scope(device_);
+    enqueue(frame, stream_.get());
+    check(cudaStreamSynchronize(stream_.get()), "matching");
+  }
+
+  void enqueue(const Frame& frame, Stream stream) override {
+    const DeviceScope scope(device_);
+    const Queue queue = {stream, frame.observer};
+    prepare(frame.left, frame.right, queue);
+    matching_.enqueue(queue);
+    finish(frame.outputs, queue);
+  }
+
+  void reset_history() override { forget_ = true; }
+  std::size_t working_bytes() const override { return memory_.bytes() + uploader_.bytes(); }
+
+ private:
+  template <typename T>
+  rules::Plane<T> area_plane() {
+    return memory_.plane<T>(plan_.search().width, plan_.search().height);
+  }
+
+  kernels::Camera make_camera(const RectifyMaps* maps, Image<SourcePoint> RectifyMaps::*side) {
+    kernels::Camera camera = {};
+    camera.grey = memory_.plane<std::uint8_t>(plan_.width, plan_.height);
+    camera.margins = {memory_.array<rules::Span>(plan_.width + plan_.height), plan_.height};
+    if (maps == nullptr) return camera;
+    const Image<rules::Tap> taps = make_taps(maps->*side, maps->source_width, maps->source_height);
+    camera.taps = {memory_.copy_of(taps.pixels().data(), taps.pixels().size()), plan_.width,
+                   plan_.height, plan_.width};
+    return camera;
+  }
+
+  void prepare(InputImage left, InputImage right, const Queue& queue) {
+    uploader_.bring(left, right, queue.stream);
+    left_.raw = raw_of(left);
+    right_.raw = raw_of(right);
+    const int bits = left_.raw.sample_bytes == 1 ? 8 : plan_.options.input_bits;
+    if (bits == 0) {
+      check(kernels::find_bits_in_use(left_, right_, bits_in_use_, queue.stream), "prepare");
+    }
+    queue.stage("prepare", kernels::make_grey(left_, right_, bits == 0 ? bits_in_use_ : nullptr,
+                                              bits - 8, queue.stream));
+  }
+
+  void finish(const Outputs& outputs, const Queue& queue) {
+    const rules::Plane<Disparity> disparity = target_of(outputs.disparity, disparity_);
+    rules::Plane<std::uint8_t> confidence = {};
+    if (!outputs.confidence.empty()) confidence = target_of(outputs.confidence, confidence_);
+    const rules::Finish rule = {plan_.search(), plan_.options.min_confidence, left_.grey, history_,
+                                forget_};
+    queue.stage("finish",
+                kernels::finish(rule, matches_, islands_, disparity, confidence, queue.stream));
+    forget_ = false;
+    if (plan_.options.fill_holes) {
+      queue.stage("fill holes",
+                  kernels::fill_holes(plan_.search(), left_.margins, disparity, queue.stream));
+    }
+    deliver(disparity, outputs.disparity, queue.stream);
+    deliver(confidence, outputs.confidence, queue.stream);
+    deliver(left_.grey, outputs.left, queue.stream);
+    deliver(right_.grey, outputs.right, queue.stream);
+  }
+
+  // The memory is the last member, so it goes first: freeing it waits for queued frames, which may
+  // still read the textures.
+  Plan plan_;
+  int device_;
+  OwnedStream stream_ = make_stream();
+  kernels::Camera left_ = {}, right_ = {};
+  Texture left_texture_, right_texture_;
+  int* bits_in_use_ = nullptr;
+  rules::Plane<rules::Match> matches_ = {};
+  kernels::Islands islands_ = {};
+  rules::Plane<rules::History> history_ = {};
+  bool forget_ = true;
+  rules::Plane<Disparity> disparity_ = {};
+  rules::Plane<std::uint8_t> confidence_ = {};
+  Routine matching_;
+  Uploader uploader_;
+  Arena memory_;
+};
+
+}  // namespace
+}  // namespace cuda
+
+std::unique_ptr<Engine> make_cuda_engine(const Plan& plan, int device, GpuChoice choice) {
+  const cuda::DeviceScope scope(device);
+  return std::unique_ptr<Engine>(new cuda::CudaEngine(plan, device, choice));
+}
+
+}  // namespace cstereo

@@ -1,0 +1,115 @@
+#include "lib/core/src/cuda/runtime.h"
+
+#include <cstring>
+#include <string>
+
+#include "cstereo/error.h"
+
+namespace cstereo {
+namespace cuda {
+
+void check(cudaError_t status, const char* stage) {
+  if (status == cudaSuccess) return;
+  cudaGetLastError();  // It is reported here, so the caller's next check should not see it.
+  throw CudaError(std::string("CUDA failed in ") + stage + ": " + cudaGetErrorString(status));
+}
+
+void require_device_memory(const void* pointer, const char* what, const char* stage) {
+  cudaPointerAttributes attributes;
+  const cudaError_t status = cudaPointerGetAttributes(&attributes, pointer);
+  // Plain host memory is an invalid value before CUDA 11, and has no device address after.
+  if (status == cudaErrorInvalidValue) {
+    cudaGetLastError();
+  } else {
+    check(status, stage);
+    if (attributes.devicePointer != nullptr) return;
+  }
+  throw CudaError(std::string(stage) + ": " + what +
+                  " is marked as device memory, but its pointer is a host pointer");
+}
+
+int device_attribute(cudaDeviceAttr attribute) {
+  int device = 0, value = 0;
+  check(cudaGetDevice(&device), "set-up");
+  check(cudaDeviceGetAttribute(&value, attribute, device), "set-up");
+  return value;
+}
+
+int architecture() {
+  return 10 * device_attribute(cudaDevAttrComputeCapabilityMajor) +
+         device_attribute(cudaDevAttrComputeCapabilityMinor);
+}
+
+// Setting the device that is current already would replace the caller's context by the primary one.
+DeviceScope::DeviceScope(int device) : device_(device) {
+  check(cudaGetDevice(&earlier_), "set-up");
+  if (earlier_ != device_) check(cudaSetDevice(device_), "set-up");
+}
+
+DeviceScope::~DeviceScope() {
+  if (earlier_ != device_) cudaSetDevice(earlier_);
+}
+
+OwnedStream make_stream() {
+  cudaStream_t stream = nullptr;
+  check(cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking), "set-up");
+  return OwnedStream(stream);
+}
+
+OwnedEvent make_event(unsigned flags) {
+  cudaEvent_t event = nullptr;
+  check(cudaEventCreateWithFlags(&event, flags), "set-up");
+  return OwnedEvent(event);
+}
+
+void* Arena::allocate(std::uint64_t bytes) {
+  void* block = nullptr;
+  const bool addressable = static_cast<std::size_t>(bytes) == bytes;
+  const cudaError_t status = addressable ? cudaMalloc(&block, bytes) : cudaErrorMemoryAllocation;
+  if (status == cudaErrorMemoryAllocation) {
+    cudaGetLastError();
+    throw CudaError("CUDA failed in allocation: no room for " + std::to_string(bytes >> 20) +
+                    " MiB after " + std::to_string(bytes_ >> 20) +
+                    " MiB; use fewer disparities, a smaller image or the fast preset");
+  }
+  check(status, "allocation");
+  blocks_.emplace_back(block);
+  bytes_ += bytes;
+  return block;
+}
+
+void Arena::upload(void* to, const void* from, std::size_t bytes) {
+  const OwnedStream stream = make_stream();
+  check(cudaMemcpyAsync(to, from, bytes, cudaMemcpyHostToDevice, stream.get()), "set-up");
+  check(cudaStreamSynchronize(stream.get()), "set-up");
+}
+
+Texture::Texture(const rules::Grey& image) {
+  cudaResourceDesc resource;
+  std::memset(&resource, 0, sizeof resource);
+  resource.resType = cudaResourceTypePitch2D;
+  resource.res.pitch2D.devPtr = const_cast<std::uint8_t*>(image.data);
+  resource.res.pitch2D.desc = cudaCreateChannelDesc<unsigned char>();
+  resource.res.pitch2D.width = image.width;
+  resource.res.pitch2D.height = image.height;
+  resource.res.pitch2D.pitchInBytes = image.stride;
+  cudaTextureDesc sampling;
+  std::memset(&sampling, 0, sizeof sampling);
+  sampling.addressMode[0] = sampling.addressMode[1] = cudaAddressModeClamp;
+  sampling.filterMode = cudaFilterModePoint;
+  sampling.readMode = cudaReadModeElementType;
+  check(cudaCreateTextureObject(&object_, &resource, &sampling, nullptr), "texture set-up");
+}
+
+Texture::~Texture() {
+  if (object_ != 0) cudaDestroyTextureObject(object_);
+}
+
+bool Texture::can_bind(const rules::Grey& image) {
+  const auto address = reinterpret_cast<std::uintptr_t>(image.data);
+  return address % device_attribute(cudaDevAttrTextureAlignment) == 0 &&
+         image.stride % device_attribute(cudaDevAttrTexturePitchAlignment) == 0;
+}
+
+}  // namespace cuda
+}  // namespace cstereo

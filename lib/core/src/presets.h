@@ -1,0 +1,33 @@
+// The presets' parameters: one set for all scenes. docs/accuracy.md says how they were chosen.
+#pragma once
+
+#include "cstereo/options.h"
+
+namespace cstereo {
+
+/// A penalty between pixels of equal grey, and what it falls toward across an image edge.
+struct Fade {
+  int flat, edge;
+};
+
+struct Penalties {
+  Fade p1, p2;
+};
+
+struct Tuning {
+  bool rich_census;
+  int outside_cost;
+  int paths;
+  /// Options::p1 and p2 are the horizontal `flat` values. They scale all the others, and p2 caps
+  /// them.
+  Penalties horizontal, vertical, diagonal;
+  int knee, half_way;  ///< A grey step of `knee` is still flat; `half_way` more is half an edge.
+  int uniqueness_percent;
+  int near_slack, least_slope, slope_gain, sum_shift;  ///< See rules::Check.
+  int least_confidence;
+  int speckle_size, speckle_step;
+};
+
+const Tuning& tuning_of(Preset preset);
+
+}  // namespace cstereo

@@ -1,0 +1,97 @@
+#include "lib/core/src/reference/filters.h"
+
+#include <array>
+
+namespace cstereo {
+namespace reference {
+namespace {
+
+using rules::kNoMatch;
+using MatchPlane = rules::Plane<const rules::Match>;
+
+int disparity_at(const MatchPlane& matches, int x, int y) {
+  return matches.contains(x, y) ? matches(x, y).disparity : kNoMatch;
+}
+
+Matches median(const MatchPlane& matches, int threads) {
+  Matches medians(matches.width, matches.height);
+  each_pixel(matches.width, matches.height, threads, [&](int x, int y) {
+    std::array<int, 9> window;
+    for (int i = 0; i < 9; ++i) window[i] = disparity_at(matches, x + i % 3 - 1, y + i / 3 - 1);
+    std::nth_element(window.begin(), window.begin() + 4, window.end());
+    medians(x, y) = {static_cast<std::int16_t>(window[4]), matches(x, y).quality};
+  });
+  return medians;
+}
+
+}  // namespace
+
+Matches smooth(const rules::Smoothing& rule, const Matches& matches, int threads) {
+  using Rule = rules::Smoothing;
+  const Matches medians = rule.median ? median(plane_of(matches), threads) : matches;
+  const MatchPlane from = plane_of(medians);
+  Matches smoothed(from.width, from.height, {kNoMatch, 0});
+  each_pixel(from.width, from.height, threads, [&](int x, int y) {
+    const int own = from(x, y).disparity;
+    if (own == kNoMatch) return;
+    int count = 0, disparity_sum = 0, quality_sum = 0;
+    for (int j = -Rule::kReach; j <= Rule::kReach; ++j) {
+      for (int i = -Rule::kReach; i <= Rule::kReach; ++i) {
+        const int u = x + i * Rule::kStepX, v = y + j * Rule::kStepY;
+        const int tap = disparity_at(from, u, v);
+        if (tap == kNoMatch || rules::distance(tap, own) > Rule::kTolerance) continue;
+        ++count;
+        disparity_sum += tap;
+        quality_sum += from(u, v).quality;
+      }
+    }
+    smoothed(x, y) = rule(own, count, disparity_sum, quality_sum);
+  });
+  return smoothed;
+}
+
+void remove_speckles(const rules::Speckles& rule, Matches& matches) {
+  struct Pixel {
+    int x, y;
+  };
+  const MatchPlane plane = plane_of(matches);
+  Image<std::uint8_t> seen(plane.width, plane.height);
+  std::vector<Pixel> island;
+  each_pixel(plane.width, plane.height, 1, [&](int x, int y) {
+    if (seen(x, y) != 0) return;
+    seen(x, y) = 1;
+    island.assign(1, {x, y});
+    for (std::size_t next = 0; next < island.size(); ++next) {
+      const Pixel from = island[next];
+      for (int side = 0; side < 4; ++side) {
+        const Pixel to = {from.x + rules::direction(side).dx, from.y + rules::direction(side).dy};
+        if (!rule.joined(plane(from.x, from.y).disparity, disparity_at(plane, to.x, to.y)))
+          continue;
+        if (seen(to.x, to.y) == 0) island.push_back(to);
+        seen(to.x, to.y) = 1;
+      }
+    }
+    if (static_cast<int>(island.size()) >= rule.least_size) return;
+    for (const Pixel& pixel : island) matches(pixel.x, pixel.y).disparity = kNoMatch;
+  });
+}
+
+void fill_holes(const rules::Search& search, rules::Margins margins,
+                rules::Plane<std::int16_t> disparity) {
+  const int end = search.left + search.width;
+  for (int y = search.top; y < search.top + search.height; ++y) {
+    for (int hole = search.left; hole < end; ++hole) {
+      int past = hole;
+      while (past < end && disparity(past, y) == rules::kInvalid) ++past;
+      const int value =
+          rules::background(hole > search.left ? disparity(hole - 1, y) : rules::kInvalid,
+                            past < end ? disparity(past, y) : rules::kInvalid);
+      for (; hole < past; ++hole) {
+        if (margins.lit(hole, y)) disparity(hole, y) = value;
+      }
+    }
+  }
+}
+
+}  // namespace reference
+}  // namespace cstereo
