@@ -15,6 +15,16 @@ if(CSTEREO_CORE_ONLY)
   return()
 endif()
 
+target_sources(cstereo PRIVATE
+  cstereo/eval.cpp
+  cstereo/match/batch.cpp
+  cstereo/match/jobs.cpp
+  cstereo/match/match.cpp
+  cstereo/match/progress.cpp
+  cstereo/match/steps.cpp
+)
+target_link_libraries(cstereo PRIVATE cstereo::io cstereo::score cstereo::view Threads::Threads)
+
 target_sources(cstereo PRIVATE cstereo/calibration_flags.cpp)
 target_link_libraries(cstereo PRIVATE cstereo::calibration)
 

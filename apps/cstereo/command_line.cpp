@@ -1,9 +1,11 @@
 #include "apps/cstereo/command_line.h"
 
 #include <getopt.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <cstdio>
+#include <cstdlib>
 #include <locale>
 #include <sstream>
 #include <utility>
@@ -144,10 +146,15 @@ std::vector<int> parse_ints(const std::string& flag, const std::string& text,
   throw UsageError(flag + " is '" + text + "', but must be " + form + " in whole numbers");
 }
 
+bool stderr_is_terminal() {
+  const char* kind = std::getenv("TERM");
+  return ::isatty(STDERR_FILENO) == 1 && kind != nullptr && std::string(kind) != "dumb";
+}
+
 void report(const std::string& message) {
   std::string line = message.substr(0, message.find_last_not_of("\n ") + 1);
   std::replace(line.begin(), line.end(), '\n', ' ');
-  std::fprintf(stderr, "cstereo: %s\n", line.c_str());
+  std::fprintf(stderr, "%scstereo: %s\n", stderr_is_terminal() ? "\033[K" : "", line.c_str());
 }
 
 }  // namespace app

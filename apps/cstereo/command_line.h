@@ -62,7 +62,10 @@ double parse_real(const std::string& flag, const std::string& text);
 std::vector<int> parse_ints(const std::string& flag, const std::string& text,
                             const std::string& form, char separator);
 
-/// Prints "cstereo: <message>" on stderr, as one line.
+/// True if stderr can redraw a line, as a progress bar needs.
+bool stderr_is_terminal();
+
+/// Prints "cstereo: <message>" on stderr, as one line, over any progress bar.
 void report(const std::string& message);
 
 }  // namespace app

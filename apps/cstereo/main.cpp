@@ -18,6 +18,8 @@ struct Command {
 const std::vector<Command>& commands() {
   static const std::vector<Command> table = {
 #ifndef CSTEREO_CORE_ONLY
+      {"match", run_match, "disparity maps from two images, or two folders of them"},
+      {"eval", run_eval, "score disparity maps against ground truth"},
 #endif
       {"bench", run_bench, "time the matcher on this machine"},
       {"info", run_info, "show what was built, its limits and the GPUs"},

@@ -1,0 +1,102 @@
+#include "apps/cstereo/match/steps.h"
+
+#include <algorithm>
+#include <atomic>
+#include <csignal>
+#include <utility>
+
+#include "apps/cstereo/matcher_flags.h"
+#include "cstereo/opencv.h"
+#include "lib/support/files.h"
+
+namespace cstereo {
+namespace app {
+namespace {
+
+std::atomic<int> postponed_signal(0);
+
+// While it lives, a signal that would end the program waits. Blocking would not do: the signal
+// would go to another thread.
+class PostponedSignal {
+ public:
+  explicit PostponedSignal(int number)
+      : number_(number), former_(std::signal(number, [](int got) { postponed_signal = got; })) {}
+  PostponedSignal(const PostponedSignal&) = delete;
+  PostponedSignal& operator=(const PostponedSignal&) = delete;
+
+  ~PostponedSignal() {
+    std::signal(number_, former_);
+    if (postponed_signal == number_) std::raise(number_);
+  }
+
+ private:
+  int number_;
+  void (*former_)(int);
+};
+
+}  // namespace
+
+PairMatcher::PairMatcher(Options options, const ViewStyle& style, CalibrationFlags& calibration)
+    : options_(std::move(options)), style_(style), calibration_(calibration) {
+  style_.far_px = options_.min_disparity;
+  style_.near_px = options_.min_disparity + std::max(options_.disparities - 1, 1);
+}
+
+Matched PairMatcher::match(const Job& job, const ImagePair& images) {
+  const Rectification& rectification =
+      calibration_.rectification_for(images.left.cols, images.left.rows);
+  if (!matcher_ || rectification.maps != options_.rectification) {
+    options_.rectification = rectification.maps;
+    matcher_.reset(new Matcher(make_matcher(options_)));
+    options_.backend = matcher_->options().backend;  // A fallback is reported only once.
+  }
+
+  const int width = rectification.maps ? rectification.maps->left.width() : images.left.cols;
+  const int height = rectification.maps ? rectification.maps->left.height() : images.left.rows;
+  Matched matched;
+  matched.map = Image<Disparity>(width, height);
+  Outputs outputs(matched.map);
+  if (!job.overlay.empty()) outputs.left = matched.left = Image<std::uint8_t>(width, height);
+  if (!job.confidence.empty()) {
+    outputs.confidence = matched.confidence = Image<std::uint8_t>(width, height);
+  }
+  matcher_->compute(input_of(images.left), input_of(images.right), outputs);
+
+  const RectifiedGeometry& geometry = rectification.geometry();
+  matched.style = style_;
+  matched.style.focal_baseline_px_m = geometry.focal_px * geometry.baseline_m;
+  matched.style.disparity_offset_px = geometry.disparity_offset_px();
+  return matched;
+}
+
+void PairMatcher::note_gap() {
+  if (matcher_) matcher_->reset_history();
+}
+
+std::vector<EncodedFile> encode(const Job& job, const Matched& matched) {
+  std::vector<EncodedFile> files;
+  files.push_back({job.map, encode_disparity(job.map, matched.map)});
+  if (!job.overlay.empty()) {
+    cv::Mat picture;
+    overlay(matched.left, matched.map, matched.style, picture);
+    files.push_back({job.overlay, encode_image(job.overlay, picture)});
+  }
+  if (!job.confidence.empty()) {
+    files.push_back(
+        {job.confidence, encode_image(job.confidence, mat_of(matched.confidence.view()))});
+  }
+  return files;
+}
+
+void publish(const std::vector<EncodedFile>& files) {
+  const PostponedSignal interrupt(SIGINT), termination(SIGTERM), hang_up(SIGHUP);
+  std::vector<support::PendingFile> pending;
+  pending.reserve(files.size());
+  for (const EncodedFile& file : files) {
+    pending.emplace_back(file.path, file.bytes.data(), file.bytes.size());
+  }
+  for (support::PendingFile& file : pending) file.commit();
+}
+
+}  // namespace app
+}  // namespace cstereo
