@@ -30,4 +30,15 @@ target_link_libraries(cstereo PRIVATE cstereo::calibration)
 
 target_sources(cstereo PRIVATE cstereo/source_flags.cpp)
 target_link_libraries(cstereo PRIVATE cstereo::capture)
-target_link_libraries(cstereo PRIVATE cstereo::io)
+
+target_sources(cstereo PRIVATE
+  cstereo/live/display.cpp
+  cstereo/live/live.cpp
+  cstereo/live/matching.cpp
+  cstereo/live/saving.cpp
+  cstereo/live/screen.cpp
+  cstereo/live/statistics.cpp
+  cstereo/live/window.cpp
+)
+target_link_libraries(cstereo PRIVATE
+  cstereo::io cstereo::view opencv_highgui opencv_imgproc Threads::Threads ${CMAKE_DL_LIBS})

@@ -20,6 +20,7 @@ const std::vector<Command>& commands() {
 #ifndef CSTEREO_CORE_ONLY
       {"match", run_match, "disparity maps from two images, or two folders of them"},
       {"eval", run_eval, "score disparity maps against ground truth"},
+      {"live", run_live, "show the depth that a camera or a video sees"},
 #endif
       {"bench", run_bench, "time the matcher on this machine"},
       {"info", run_info, "show what was built, its limits and the GPUs"},

@@ -8,6 +8,7 @@ cstereo_add_library(capture
   src/source.cpp
   src/supervisor.cpp
   src/timeline.cpp
+  src/video_writer.cpp
 )
 target_link_libraries(cstereo_capture
   PUBLIC cstereo::core

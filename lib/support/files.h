@@ -12,6 +12,9 @@ namespace support {
 bool exists(const std::string& path);
 bool is_folder(const std::string& path);
 
+/// True for a regular file that is not empty.
+bool has_content(const std::string& path);
+
 /// True if both paths exist and lead to one file, through links too.
 bool same_file(const std::string& a, const std::string& b);
 

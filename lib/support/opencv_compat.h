@@ -9,11 +9,21 @@
 #include <opencv2/imgcodecs.hpp>
 #endif
 
+// A key's whole code. From 3.2 waitKey keeps only the low byte, which makes a Q of the left arrow.
+#if defined(CV_VERSION_EPOCH) || (CV_VERSION_MAJOR == 3 && CV_VERSION_MINOR < 2)
+#define CSTEREO_WAIT_KEY cv::waitKey
+#else
+#define CSTEREO_WAIT_KEY cv::waitKeyEx
+#endif
+
 namespace cstereo {
 namespace support {
 
 /// CV_AA in 2.4, cv::LINE_AA later.
 constexpr int kSmoothLine = 16;
+
+/// WINDOW_NORMAL | WINDOW_GUI_NORMAL, and WND_PROP_VISIBLE, which 2.4 answers with -1.
+constexpr int kResizableBareWindow = 0x10, kWindowIsVisible = 4;
 
 }  // namespace support
 }  // namespace cstereo

@@ -3,6 +3,7 @@
 #include <gst/video/video.h>
 
 #include <algorithm>
+#include <cmath>
 #include <utility>
 
 namespace cstereo {
@@ -93,12 +94,15 @@ std::string readable_caps() {
   return "video/x-raw,format={" + list + "}";
 }
 
-std::string raw_caps(const InputImage& image, int frames_per_second) {
+std::string raw_caps(const InputImage& image, double frames_per_second) {
+  int frames = 0, seconds = 1;
+  if (frames_per_second > 0)
+    gst_util_double_to_fraction(std::round(frames_per_second * 100) / 100, &frames, &seconds);
   for (const auto& entry : kFormats) {
     if (image.format != entry.format) continue;
     return std::string("video/x-raw,format=") + entry.name +
            ",width=" + std::to_string(image.width) + ",height=" + std::to_string(image.height) +
-           ",framerate=" + std::to_string(frames_per_second) + "/1";
+           ",framerate=" + std::to_string(frames) + "/" + std::to_string(seconds);
   }
   throw Error("GStreamer has no format for 16-bit colour");
 }

@@ -33,7 +33,7 @@ struct Frame {
 std::string readable_caps();
 
 /// The caps of frames like `image`. A rate of 0 is one that varies.
-std::string raw_caps(const InputImage& image, int frames_per_second);
+std::string raw_caps(const InputImage& image, double frames_per_second);
 
 /// Views a sample's pixels in place. `time_ns` is the running time of its pipeline.
 Frame map_frame(GstSample* sample);

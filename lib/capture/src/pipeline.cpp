@@ -1,5 +1,7 @@
 #include "lib/capture/src/pipeline.h"
 
+#include <new>
+
 #include "cstereo/error.h"
 
 namespace cstereo {
@@ -69,6 +71,16 @@ bool is_missing_decoder(const GstMessage* message) {
 }
 
 }  // namespace
+
+Owned<GstBuffer> new_buffer(std::size_t size) {
+  void* memory = g_try_malloc0(size);
+  if (!memory) throw std::bad_alloc();
+  return Owned<GstBuffer>(gst_buffer_new_wrapped(memory, size));
+}
+
+void set_caps(GstAppSrc* source, const std::string& caps) {
+  gst_app_src_set_caps(source, Owned<GstCaps>(gst_caps_from_string(caps.c_str())).get());
+}
 
 bool has_element(const std::string& factory) {
   start_gstreamer();

@@ -2,6 +2,7 @@
 // the rest of this library exists in GStreamer 1.2.
 #pragma once
 
+#include <gst/app/gstappsrc.h>
 #include <gst/gst.h>
 
 #include <chrono>
@@ -26,6 +27,11 @@ struct GstUnref {
 
 template <typename Object>
 using Owned = std::unique_ptr<Object, GstUnref>;
+
+/// Throws std::bad_alloc, where GStreamer's own allocator would abort the program.
+Owned<GstBuffer> new_buffer(std::size_t size);
+
+void set_caps(GstAppSrc* source, const std::string& caps);
 
 bool has_element(const std::string& factory);
 

@@ -5,7 +5,6 @@
 // As in every such image, colour is RGB and 16-bit samples (maximum 65535) are big-endian.
 #include "lib/capture/src/recording.h"
 
-#include <sys/stat.h>
 #include <unistd.h>
 
 #include <cerrno>
@@ -82,12 +81,6 @@ void encode(const CapturedPair& pair, std::string& bytes) {
   pack(pair.right, right, &bytes[length + half_row], 2 * half_row);
 }
 
-// 0 for what is missing or not a regular file.
-long long size_of_file(const std::string& path) {
-  struct stat status;
-  return ::stat(path.c_str(), &status) == 0 && S_ISREG(status.st_mode) ? status.st_size : 0;
-}
-
 }  // namespace
 
 struct Recorder::State {
@@ -101,7 +94,8 @@ struct Recorder::State {
 
 Recorder::Recorder(const std::string& path) : state_(new State) {
   state_->path = path;
-  if (size_of_file(path) > 0) throw Error(path + " exists, and a recording never replaces a file");
+  if (support::has_content(path))
+    throw Error(path + " exists, and a recording never replaces a file");
   support::require_writable(path);
 }
 
@@ -123,7 +117,7 @@ void Recorder::finish() {
 namespace capture {
 
 bool is_recording(const std::string& path) {
-  if (size_of_file(path) == 0) return false;  // Looking into a pipe would take its bytes.
+  if (!support::has_content(path)) return false;  // Looking into a pipe would take its bytes.
   const OpenFile file(std::fopen(path.c_str(), "rbe"), std::fclose);
   char start[2 + sizeof kMark] = {};
   return file && std::fread(start, sizeof start - 1, 1, file.get()) == 1 && start[0] == 'P' &&
@@ -201,20 +195,14 @@ bool RecordingReader::read_pixels(const Header& header, GstBuffer* buffer) {
 bool RecordingReader::feed(GstAppSrc* source) {
   Header header;
   if (!read_header(header)) return false;
-  // GStreamer's own allocator would abort the program where this one fails.
-  const std::size_t size = header.pitch() * header.height;
-  void* memory = g_try_malloc(size);
-  if (!memory) throw Error("there is no memory for a frame of " + std::to_string(size) + " bytes");
-  Owned<GstBuffer> buffer(gst_buffer_new_wrapped(memory, size));
+  Owned<GstBuffer> buffer = new_buffer(header.pitch() * header.height);
   if (!read_pixels(header, buffer.get())) return stop_short();
   GST_BUFFER_PTS(buffer.get()) = header.time_ns;
   if (header.cut) GST_BUFFER_FLAG_SET(buffer.get(), GST_BUFFER_FLAG_RESYNC);
 
   const std::string caps = raw_caps({nullptr, header.format, header.width, header.height}, 0);
-  if (caps != caps_) {
-    gst_app_src_set_caps(source, Owned<GstCaps>(gst_caps_from_string(caps.c_str())).get());
-    caps_ = caps;
-  }
+  if (caps != caps_) set_caps(source, caps);
+  caps_ = caps;
   ++pairs_;
   gst_app_src_push_buffer(source, buffer.release());
   return true;

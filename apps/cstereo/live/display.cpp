@@ -1,0 +1,178 @@
+#include "apps/cstereo/live/display.h"
+
+#include <algorithm>
+#include <cctype>
+#include <opencv2/imgproc/imgproc.hpp>
+
+#include "cstereo/opencv.h"
+
+namespace cstereo {
+namespace app {
+namespace live {
+namespace {
+
+constexpr double kMessageS = 3, kRedrawS = 0.25, kStatusS = 1;
+constexpr int kDisparityStep = 16;
+
+std::string silence_of(const SourceState& source) {
+  return "no new frame for " + std::to_string(static_cast<long>(source.silent_s)) + " s";
+}
+
+Preset after(Preset preset) {
+  if (preset == Preset::Fast) return Preset::Balanced;
+  return preset == Preset::Balanced ? Preset::Accurate : Preset::Fast;
+}
+
+View after(View view) {
+  if (view == View::Overlay) return View::Map;
+  return view == View::Map ? View::Pair : View::Overlay;
+}
+
+}  // namespace
+
+Display::Display(Parts parts, Matching& matching, const Saving& saving)
+    : parts_(std::move(parts)),
+      matching_(matching),
+      saving_(saving),
+      keys_(make_keys()),
+      statistics_(parts_.two_sources),
+      printed_time_(Clock::now()) {}
+
+std::vector<Display::Key> Display::make_keys() {
+  const auto toggle = [this](bool Options::*field) {
+    return [this, field](char) { change([field](Options& o) { o.*field = !(o.*field); }); };
+  };
+  const auto fade = [this](char letter) {
+    double& opacity = parts_.screen.opacity;
+    opacity = std::min(std::max(opacity + (letter == '[' ? -0.1 : 0.1), 0.0), 1.0);
+    say("opacity " + std::to_string(cvRound(100 * opacity)) + " %");
+  };
+  const auto widen = [this](char letter) {
+    const int step = letter == '-' ? -kDisparityStep : kDisparityStep;
+    change([step](Options& options) { options.disparities += step; });
+  };
+  return {
+      {"v", "v", "view: overlay, map, pair",
+       [this](char) { parts_.screen.view = after(parts_.screen.view); }},
+      {"[]", "[ ]", "opacity", fade},
+      {"r", "r", "refit the colours", [this](char) { parts_.screen.refit(*shown_); }},
+      {"-+=", "- +", "disparities", widen},
+      {"p", "p", "preset",
+       [this](char) { change([](Options& o) { o.preset = after(o.preset); }); }},
+      {"f", "f", "fill holes", toggle(&Options::fill_holes)},
+      {"t", "t", "temporal filter", toggle(&Options::temporal)},
+      {"c", "c", "left-right check", toggle(&Options::left_right_check)},
+      {" ", "space", "pause", [this](char) { toggle_pause(); }},
+      {"s", "s", "save a snapshot", [this](char) { snapshot(); }},
+      {"h?", "h", "this help", [this](char) { helping_ = !helping_; }},
+      {{'q', Window::kEscape}, "q, Esc", "quit", [this](char) { matching_.stop(); }},
+  };
+}
+
+void Display::change(const Matching::Change& edit) {
+  const Saving& saving = saving_;
+  matching_.change_options([edit, &saving](Options& options) {
+    edit(options);
+    saving.require_fit(options);
+  });
+}
+
+void Display::toggle_pause() {
+  paused_ = !paused_;
+  matching_.set_paused(paused_);
+  if (!paused_) statistics_.skip_pause();
+}
+
+void Display::snapshot() {
+  try {
+    const cv::Mat& picture = parts_.screen.draw(*shown_, captions(matching_.source()));
+    say("saved " + save_snapshot(parts_.snapshot_folder, *shown_, picture) + "-*");
+  } catch (const Error& error) {
+    say(error.what());
+  }
+}
+
+void Display::say(const std::string& message) {
+  message_ = message;
+  message_time_ = Clock::now();
+  report(message);
+}
+
+// Whether the picture must be drawn again.
+bool Display::take_input() {
+  const int typed = parts_.window->poll();
+  const bool moved = parts_.screen.pointer != parts_.window->pointer();
+  parts_.screen.pointer = parts_.window->pointer();
+  const std::string refusal = matching_.take_refusal();
+  if (!refusal.empty()) say(refusal);
+  if (typed == Window::kNoKey) return moved;
+  const char letter = static_cast<char>(std::tolower(typed));
+  for (const Key& key : keys_) {
+    if (key.letters.find(letter) != std::string::npos) key.press(letter);
+  }
+  return true;
+}
+
+Captions Display::captions(const SourceState& source) const {
+  Captions captions;
+  captions.stale = source.silent_s > 0 && !paused_;
+  captions.statistics = captions.stale ? "waiting" : statistics_.recent(source.counts);
+  captions.banner = paused_ ? "paused" : captions.stale ? silence_of(source) : "";
+  if (seconds(Clock::now() - message_time_) < kMessageS) captions.message = message_;
+  captions.has_keys = parts_.window != nullptr;
+  if (!helping_) return captions;
+  for (const Key& key : keys_) captions.help.emplace_back(key.name, key.help);
+  return captions;
+}
+
+// While a camera is silent, its viewer is sent the picture that says so.
+void Display::write_video(const SourceState& source, bool is_new) {
+  if (!is_new && !(source.live && source.silent_s > 0)) return;
+  const cv::Mat& picture = parts_.screen.picture();
+  if (video_size_.area() == 0) {
+    video_size_ = picture.size();
+    parts_.video->set_frame_rate(source.frame_rate);
+  }
+  const bool resized = picture.size() != video_size_;
+  if (resized) cv::resize(picture, video_frame_, video_size_);
+  const double age_s = is_new ? 0 : seconds(Clock::now() - shown_->pair.arrival);
+  parts_.video->write(input_of(resized ? video_frame_ : picture),
+                      shown_->pair.time_ns + static_cast<std::int64_t>(1e9 * age_s));
+}
+
+void Display::print_status(const SourceState& source) const {
+  if (source.silent_s > 0) return report(silence_of(source));
+  if (!shown_) return;
+  report("pair " + std::to_string(statistics_.pairs()) + ": " + statistics_.recent(source.counts) +
+         ", " + density_of(*shown_) + ", centre " +
+         distance_at(*shown_, shown_->map.width() / 2, shown_->map.height() / 2));
+}
+
+std::unique_ptr<Result> Display::step(std::unique_ptr<Result> result) {
+  bool redraw = result != nullptr;
+  const bool is_new = result && !result->repeat;
+  if (result) shown_.swap(result);
+  if (is_new) statistics_.add(*shown_);
+
+  const SourceState source = matching_.source();
+  const Clock::time_point now = Clock::now();
+  // A window has nothing to show before its first result, so the terminal speaks for it.
+  if ((!parts_.window || !shown_) && seconds(now - printed_time_) >= kStatusS) {
+    printed_time_ = now;
+    print_status(source);
+  }
+  if (!shown_ || (!parts_.window && !parts_.video)) return result;
+
+  if (redraw) parts_.screen.follow(*shown_);
+  if (parts_.window && take_input()) redraw = true;
+  if (!redraw && seconds(now - drawn_time_) < kRedrawS) return result;
+  drawn_time_ = now;
+  parts_.screen.draw(*shown_, captions(source));
+  if (parts_.video) write_video(source, is_new);
+  if (parts_.window) parts_.window->show(parts_.screen.picture());
+  return result;
+}
+
+}  // namespace live
+}  // namespace app
+}  // namespace cstereo

@@ -1,0 +1,67 @@
+// The last stage, on the main thread: the window or the terminal, the overlay video, and the keys.
+#pragma once
+
+#include <functional>
+#include <string>
+#include <vector>
+
+#include "apps/cstereo/live/matching.h"
+#include "apps/cstereo/live/saving.h"
+#include "apps/cstereo/live/screen.h"
+#include "apps/cstereo/live/statistics.h"
+#include "apps/cstereo/live/window.h"
+#include "cstereo/video_writer.h"
+
+namespace cstereo {
+namespace app {
+namespace live {
+
+class Display {
+ public:
+  struct Parts {
+    Window* window = nullptr;      ///< Null when headless.
+    VideoWriter* video = nullptr;  ///< Null if there is none.
+    Screen screen;
+    std::string snapshot_folder = ".";
+    bool two_sources = false;
+  };
+
+  Display(Parts parts, Matching& matching, const Saving& saving);
+
+  /// Shows `result`, if not null, and answers the keys. Returns the result that it has done with.
+  std::unique_ptr<Result> step(std::unique_ptr<Result> result);
+
+  const Statistics& statistics() const { return statistics_; }
+
+ private:
+  struct Key {
+    std::string letters, name, help;
+    std::function<void(char)> press;
+  };
+  std::vector<Key> make_keys();
+  void change(const Matching::Change& edit);
+  void toggle_pause();
+  void snapshot();
+  void say(const std::string& message);
+
+  bool take_input();
+  Captions captions(const SourceState& source) const;
+  void write_video(const SourceState& source, bool is_new);
+  void print_status(const SourceState& source) const;
+
+  Parts parts_;
+  Matching& matching_;
+  const Saving& saving_;
+  const std::vector<Key> keys_;
+  Statistics statistics_;
+  std::unique_ptr<Result> shown_;
+  std::string message_;
+  Clock::time_point message_time_, drawn_time_, printed_time_;
+  bool paused_ = false, helping_ = false;
+  cv::Size video_size_;
+  cv::Mat video_frame_;
+};
+
+}  // namespace live
+}  // namespace app
+}  // namespace cstereo

@@ -1,0 +1,180 @@
+// `cstereo live`: its flags, and the life of its three stages.
+#include <atomic>
+#include <csignal>
+#include <cstdio>
+#include <exception>
+#include <future>
+
+#include "apps/cstereo/commands.h"
+#include "apps/cstereo/live/display.h"
+#include "apps/cstereo/matcher_flags.h"
+#include "apps/cstereo/source_flags.h"
+#include "lib/support/files.h"
+
+namespace cstereo {
+namespace app {
+namespace live {
+namespace {
+
+// One in each stage, and the one on the screen.
+constexpr int kResults = 4;
+
+std::atomic<bool> interrupted(false);
+
+// A signal ends the run as the source's end does, so that every file is finished.
+void catch_signals() {
+  for (const int number : {SIGINT, SIGTERM, SIGHUP}) {
+    const auto before = std::signal(number, [](int) { interrupted = true; });
+    if (number == SIGHUP && before == SIG_IGN) std::signal(number, SIG_IGN);  // Under nohup.
+  }
+  for (const int number : {SIGPIPE, SIGXFSZ}) std::signal(number, SIG_IGN);
+}
+
+struct Request {
+  Matching::Plan matching;
+  Saving::Plan saving;
+  Display::Parts display;
+  std::string overlay;
+  int frames = 0;
+  bool headless = false, loop = false, paced = false;
+};
+
+void declare(CommandLine& line, Request& request) {
+  line.add("frames", "N", "stop after this many pairs", [&](const std::string& text) {
+    request.frames = parse_int("--frames", text);
+    if (request.frames < 1) throw UsageError("--frames is " + text + ", but must be 1 or more");
+  });
+  line.add_switch("headless", "print the statistics instead of opening a window",
+                  &request.headless);
+  line.add_switch("loop", "play a file again and again", &request.loop);
+  line.add_switch("paced", "play a file at its own rate when headless too", &request.paced);
+  line.add("record", "FILE", "save the raw pairs, for --source to replay",
+           &request.saving.recording);
+  line.add("maps", "FOLDER", "save each map, as 000000.png and so on", &request.saving.map_folder);
+  line.add("format", "png|pfm", "the format of those maps (png)", [&](const std::string& text) {
+    if (text != "png" && text != "pfm") throw UsageError("--format must be png or pfm");
+    request.saving.map_format = text;
+  });
+  line.add("overlay", "FILE|PIPELINE", "send the picture to a video file or a GStreamer sink",
+           &request.overlay);
+  line.add("view", "NAME", "overlay, map or pair (overlay)",
+           [&](const std::string& text) { request.display.screen.view = parse_view(text); });
+  line.add("opacity", "X", "of the overlay's colours, 0 to 1 (0.6)", [&](const std::string& text) {
+    const double opacity = request.display.screen.opacity = parse_real("--opacity", text);
+    if (opacity < 0 || opacity > 1)
+      throw UsageError("--opacity is " + text + ", but must be 0 to 1");
+  });
+  line.add("snapshots", "FOLDER", "where the s key saves (.)", &request.display.snapshot_folder);
+}
+
+std::unique_ptr<VideoWriter> open_video(const Request& request) {
+  if (request.overlay.empty()) return nullptr;
+  std::unique_ptr<VideoWriter> video(new VideoWriter(request.overlay));
+  if (!video->writes_file()) return video;
+  require_new(request.overlay);
+  const std::string& recording = request.saving.recording;
+  if (support::name_of(recording) == support::name_of(request.overlay) &&
+      support::same_file(support::folder_of(recording), support::folder_of(request.overlay))) {
+    throw UsageError("--record and --overlay are the same file");
+  }
+  return video;
+}
+
+// Keeps the first failure. Any failure stops the matching, after which the other stages drain.
+class Failure {
+ public:
+  explicit Failure(Matching& matching) : matching_(matching) {}
+
+  void guard(const std::function<void()>& work) {
+    try {
+      work();
+    } catch (...) {
+      const std::lock_guard<std::mutex> lock(mutex_);
+      if (!first_) first_ = std::current_exception();
+      matching_.stop();
+    }
+  }
+
+  void rethrow() const {
+    if (first_) std::rethrow_exception(first_);
+  }
+
+ private:
+  Matching& matching_;
+  std::mutex mutex_;
+  std::exception_ptr first_;
+};
+
+void run_stages(Matching& matching, Saving& saving, Display& display, Failure& failure) {
+  Channel spare, matched, saved;
+  for (int i = 0; i < kResults; ++i) spare.push(std::unique_ptr<Result>(new Result));
+  const auto start = [&failure](const std::function<void()>& work, Channel& output) {
+    return std::async(std::launch::async, [work, &output, &failure] {
+      failure.guard(work);
+      output.close();
+    });
+  };
+  std::future<void> stages[2];  // Their destructors wait for the threads.
+  failure.guard([&] {
+    stages[0] = start([&] { matching.run(spare, matched); }, matched);
+    stages[1] = start([&] { saving.run(matched, saved); }, saved);
+    while (!saved.drained()) {
+      if (interrupted) matching.stop();
+      std::unique_ptr<Result> done = display.step(saved.pop(kGlance));
+      if (done) spare.push(std::move(done));
+    }
+  });
+}
+
+void run(Request& request, CalibrationFlags& calibration) {
+  catch_signals();
+  const std::unique_ptr<VideoWriter> video = open_video(request);
+  const std::unique_ptr<Window> window(request.headless ? nullptr : new Window);
+  Saving saving(request.saving, request.matching.options);
+
+  request.matching.frames = request.frames;
+  request.matching.keep_images = window || video;
+  request.matching.capture.loop = request.loop;
+  request.matching.capture.paced = request.paced || window;
+  Matching matching(request.matching, calibration);
+
+  request.display.window = window.get();
+  request.display.video = video.get();
+  request.display.two_sources = request.matching.capture.sources.size() == 2;
+  Display display(request.display, matching, saving);
+
+  Failure failure(matching);
+  run_stages(matching, saving, display, failure);
+  if (video) failure.guard([&] { video->finish(); });
+  if (display.statistics().pairs() > 0) {
+    std::puts(display.statistics().summary(matching.source().counts).c_str());
+  }
+  failure.rethrow();
+}
+
+}  // namespace
+}  // namespace live
+
+int run_live(const Words& words) {
+  CommandLine line(
+      "live --source SOURCE [--source SOURCE] [options]",
+      "Shows the depth that a stereo camera or video sees. In the window, h lists the keys.");
+  const SourceFlags source_flags(line);
+  CalibrationFlags calibration(line);
+  live::Request request;
+  live::declare(line, request);
+  const MatcherFlags matcher_flags(line);
+  // The stray word is not repeated: it may be a URL with a password.
+  if (!line.parse(words).empty()) {
+    throw UsageError(
+        "live takes only options: name the source with --source, and quote a pipeline");
+  }
+  request.matching.capture = source_flags.options();
+  request.matching.options = matcher_flags.options();
+  calibration.load();
+  live::run(request, calibration);
+  return 0;
+}
+
+}  // namespace app
+}  // namespace cstereo

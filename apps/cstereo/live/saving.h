@@ -1,0 +1,47 @@
+// What `live` writes to files. A live scene cannot be had again, so nothing replaces a file.
+#pragma once
+
+#include <opencv2/core/core.hpp>
+#include <string>
+
+#include "apps/cstereo/live/stage.h"
+#include "cstereo/recorder.h"
+
+namespace cstereo {
+namespace app {
+namespace live {
+
+/// The stage that records pairs and saves maps.
+class Saving {
+ public:
+  /// Each is off if empty.
+  struct Plan {
+    std::string recording, map_folder, map_format = "png";
+  };
+
+  /// Throws now for what could not be written later.
+  Saving(Plan plan, const Options& options);
+
+  /// Throws OptionError if the maps' format cannot hold what these options find. Any thread.
+  void require_fit(const Options& options) const;
+
+  /// Runs until `matched` is drained.
+  void run(Channel& matched, Channel& saved);
+
+ private:
+  std::string map_path(std::uint64_t number) const;
+
+  const Plan plan_;
+  std::unique_ptr<Recorder> recorder_;
+};
+
+/// Throws if `path` is a file that holds anything.
+void require_new(const std::string& path);
+
+/// Saves the picture, the rectified pair and the map under the next free number, all or none, and
+/// returns what their names begin with.
+std::string save_snapshot(const std::string& folder, const Result& result, const cv::Mat& picture);
+
+}  // namespace live
+}  // namespace app
+}  // namespace cstereo

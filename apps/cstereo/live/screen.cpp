@@ -1,0 +1,200 @@
+#include "apps/cstereo/live/screen.h"
+
+#include <algorithm>
+#include <cmath>
+#include <opencv2/imgproc/imgproc.hpp>
+
+#include "apps/cstereo/command_line.h"
+#include "apps/cstereo/live/statistics.h"
+#include "cstereo/opencv.h"
+#include "lib/support/opencv_compat.h"
+
+namespace cstereo {
+namespace app {
+namespace live {
+namespace {
+
+constexpr int kBarHeight = 28, kLineHeight = 22, kMargin = 8, kRowLineGap = 24;
+constexpr int kNarrowest = 800, kWidest = 1600, kTallest = 900, kLowest = 120;
+constexpr int kFont = cv::FONT_HERSHEY_SIMPLEX;
+constexpr double kFontScale = 0.5;
+constexpr std::uint64_t kFramesPerFit = 8;
+
+const cv::Scalar kWhite = cv::Scalar::all(255), kGrey = cv::Scalar::all(175);
+const cv::Scalar kBackground = cv::Scalar::all(24), kAmber(70, 200, 255), kGreen(90, 230, 90);
+
+// Small maps are enlarged by a whole factor, and large ones shrunk to fit a monitor.
+cv::Size view_size(int width, int height) {
+  const double scale = std::min(
+      {std::ceil(1.0 * kNarrowest / width), 1.0 * kWidest / width, 1.0 * kTallest / height});
+  const auto even = [scale](int length) { return std::max(2, cvRound(length * scale / 2) * 2); };
+  return {even(width), std::max(even(height), kLowest)};
+}
+
+int width_of(const std::string& text, double scale = kFontScale) {
+  int descent = 0;
+  return cv::getTextSize(text, kFont, scale, 1, &descent).width;
+}
+
+// `corner` is the top left of a line of kLineHeight.
+void write(cv::Mat& area, const std::string& text, cv::Point corner, const cv::Scalar& colour,
+           double scale = kFontScale) {
+  const cv::Point baseline(0, kLineHeight / 2 + cvRound(10 * scale));
+  cv::putText(area, text, corner + baseline, kFont, scale, colour, 1, support::kSmoothLine);
+}
+
+void darken(cv::Mat& area, const cv::Rect& box) {
+  cv::Mat part = area(box & cv::Rect(cv::Point(), area.size()));
+  if (!part.empty()) part.convertTo(part, -1, 0.2, 8);
+}
+
+// Text on a dark patch, moved to lie inside `area`.
+void label(cv::Mat& area, const std::string& text, cv::Point corner, const cv::Scalar& colour,
+           double scale = kFontScale) {
+  const cv::Size size(width_of(text, scale) + 2 * kMargin, kLineHeight + kMargin);
+  corner.x = std::max(0, std::min(corner.x, area.cols - size.width));
+  corner.y = std::max(0, std::min(corner.y, area.rows - size.height));
+  darken(area, cv::Rect(corner, size));
+  write(area, text, corner + cv::Point(kMargin, kMargin / 2), colour, scale);
+}
+
+std::string settings_of(const Options& options) {
+  std::string text = std::string(to_string(options.preset)) + ", " +
+                     std::to_string(options.disparities) + " disparities";
+  if (options.min_disparity != 0) text += " from " + std::to_string(options.min_disparity);
+  if (options.fill_holes) text += ", filled";
+  if (options.temporal) text += ", temporal";
+  if (!options.left_right_check) text += ", unchecked";
+  return text + ", " + to_string(options.backend);
+}
+
+void draw_bar(cv::Mat bar, const Result& result, const Captions& captions) {
+  bar.setTo(kBackground);
+  const int top = (kBarHeight - kLineHeight) / 2;
+  write(bar, captions.statistics, {kMargin, top}, kWhite);
+  const std::string settings =
+      settings_of(result.options) + (captions.has_keys ? "   h: help" : "");
+  const int left = bar.cols - kMargin - width_of(settings);
+  if (left > width_of(captions.statistics) + 3 * kMargin) write(bar, settings, {left, top}, kGrey);
+}
+
+void draw_help(cv::Mat& area, const Captions& captions) {
+  int key_width = 0, text_width = 0;
+  for (const auto& line : captions.help) {
+    key_width = std::max(key_width, width_of(line.first) + 2 * kMargin);
+    text_width = std::max(text_width, width_of(line.second));
+  }
+  const int lines = captions.help.size();
+  const int rows = std::max(1, std::min(lines, (area.rows - 3 * kMargin) / kLineHeight));
+  const int columns = (lines + rows - 1) / rows, step = key_width + text_width + 2 * kMargin;
+  darken(area, {kMargin, kMargin, columns * step, rows * kLineHeight + kMargin});
+  for (int i = 0; i < lines; ++i) {
+    const cv::Point corner(2 * kMargin + i / rows * step, 3 * kMargin / 2 + i % rows * kLineHeight);
+    write(area, captions.help[i].first, corner, kAmber);
+    write(area, captions.help[i].second, corner + cv::Point(key_width, 0), kWhite);
+  }
+}
+
+void scale_grey(const Image<std::uint8_t>& image, cv::Size size, cv::Mat& scaled) {
+  const int filter = size.width < image.width() ? cv::INTER_AREA : cv::INTER_LINEAR;
+  cv::resize(mat_of(image.view()), scaled, size, 0, 0, filter);
+}
+
+void draw_grey(const cv::Mat& grey, cv::Mat area) {
+  cv::cvtColor(grey, area, cv::COLOR_GRAY2BGR);
+}
+
+}  // namespace
+
+View parse_view(const std::string& name) {
+  if (name == "overlay") return View::Overlay;
+  if (name == "map") return View::Map;
+  if (name == "pair") return View::Pair;
+  throw UsageError("--view is '" + name + "', but must be overlay, map or pair");
+}
+
+void Screen::refit(const Result& result) {
+  fitted_size_ = cv::Size();
+  follow(result);
+}
+
+void Screen::follow(const Result& result) {
+  const cv::Size size(result.map.width(), result.map.height());
+  if (size == fitted_size_ && result.number % kFramesPerFit != 0) return;
+  ViewStyle none;
+  none.far_px = none.near_px = 0;
+  const ViewStyle fit = fitted_to(result.map, none);
+  if (fit.far_px == fit.near_px) return;  // The map is all invalid.
+  const bool widen = size == fitted_size_;
+  style_.far_px = widen ? std::min(style_.far_px, fit.far_px) : fit.far_px;
+  style_.near_px = widen ? std::max(style_.near_px, fit.near_px) : fit.near_px;
+  fitted_size_ = size;
+}
+
+// Scaled first and coloured after, so that the legend is sharp at any size.
+void Screen::draw_map(const Result& result, cv::Mat& area) {
+  style_.opacity = opacity;
+  style_.focal_baseline_px_m = result.geometry.focal_px * result.geometry.baseline_m;
+  style_.disparity_offset_px = result.geometry.disparity_offset_px();
+  cv::resize(mat_of(result.map.view()), map_, area.size(), 0, 0, cv::INTER_NEAREST);
+  if (view == View::Map) return colourise(view_of<const Disparity>(map_), style_, area);
+  scale_grey(result.left, area.size(), left_);
+  overlay(view_of<const std::uint8_t>(left_), view_of<const Disparity>(map_), style_, area);
+}
+
+void Screen::draw_pair(const Result& result, cv::Mat& area) {
+  area.setTo(kBackground);
+  const cv::Rect left(0, area.rows / 4, area.cols / 2, area.rows / 2);
+  scale_grey(result.left, left.size(), left_);
+  draw_grey(left_, area(left));
+  scale_grey(result.right, left.size(), left_);
+  draw_grey(left_, area(left + cv::Point(left.width, 0)));
+  for (int y = left.y + kRowLineGap / 2; y < left.br().y; y += kRowLineGap) {
+    area.row(y).setTo(kGreen);
+  }
+  const int pointed = pointer.y - kBarHeight;
+  if (pointed >= left.y && pointed < left.br().y) area.row(pointed).setTo(kAmber);
+  write(area, "left", {kMargin, left.y - kLineHeight}, kGrey);
+  write(area, "right", {left.width + kMargin, left.y - kLineHeight}, kGrey);
+  write(area, "In a well rectified pair, each line crosses the same points in both images.",
+        {kMargin, left.br().y + kMargin / 2}, kGrey);
+}
+
+void Screen::draw_distance(const Result& result, cv::Mat& area) const {
+  cv::Point at = pointer - cv::Point(0, kBarHeight);
+  if (!cv::Rect(cv::Point(), area.size()).contains(at))
+    at = cv::Point(area.cols / 2, area.rows / 2);
+  cv::circle(area, at, 6, kBackground, 3, support::kSmoothLine);
+  cv::circle(area, at, 6, kWhite, 1, support::kSmoothLine);
+  const int x = at.x * result.map.width() / area.cols, y = at.y * result.map.height() / area.rows;
+  label(area, distance_at(result, x, y), at + cv::Point(12, -40), kWhite, 0.6);
+}
+
+const cv::Mat& Screen::draw(const Result& result, const Captions& captions) {
+  const cv::Size size = view_size(result.map.width(), result.map.height());
+  picture_.create(kBarHeight + size.height, size.width, CV_8UC3);
+  draw_bar(picture_.rowRange(0, kBarHeight), result, captions);
+  cv::Mat area = picture_.rowRange(kBarHeight, picture_.rows);
+  if (captions.stale) {
+    scale_grey(result.left, size, left_);
+    draw_grey(left_ / 3, area);
+  } else if (view == View::Pair) {
+    draw_pair(result, area);
+  } else {
+    draw_map(result, area);
+    draw_distance(result, area);
+  }
+  if (!captions.banner.empty()) {
+    const int left = (area.cols - width_of(captions.banner, 0.7)) / 2 - kMargin;
+    label(area, captions.banner, {left, kMargin}, kAmber, 0.7);
+  }
+  if (!captions.message.empty()) {
+    label(area, captions.message, {kMargin, area.rows - kLineHeight - 2 * kMargin}, kWhite);
+  }
+  if (!captions.help.empty()) draw_help(area, captions);
+  return picture_;
+}
+
+}  // namespace live
+}  // namespace app
+}  // namespace cstereo
