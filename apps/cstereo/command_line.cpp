@@ -102,7 +102,9 @@ Words CommandLine::parse(const Words& words) const {
     const std::size_t index = std::find(codes.begin(), codes.end(), code) - codes.begin();
     // An abbreviation would stop working as soon as another flag began with it.
     if (index == codes.size() || (word[1] == '-' && word != dashed(flags_[index].name))) {
-      throw UsageError("unknown option " + words[at] + "; --help lists the options");
+      // Its value is left out: it may be a URL with a password.
+      const std::string shown = word == words[at] ? word : word + "=...";
+      throw UsageError("unknown option " + shown + "; --help lists the options");
     }
     const Flag& flag = flags_[index];
     if (!flag.value.empty() && *optarg == '\0') throw UsageError(word + " needs a value");

@@ -2,8 +2,10 @@ cstereo_add_test(apps
   SOURCES
     command.cpp
     eval_test.cpp
+    live_test.cpp
+    live_window_test.cpp
     match_test.cpp
     usage_test.cpp
 )
 add_dependencies(apps_test cstereo)
-target_link_libraries(apps_test PRIVATE cstereo::io)
+target_link_libraries(apps_test PRIVATE cstereo::capture cstereo::io)

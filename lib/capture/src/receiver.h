@@ -26,8 +26,6 @@ class Receiver {
   /// Starts the pipeline. Throws Error.
   Receiver(const Source& source, Handler handler);
 
-  bool live() const { return live_; }
-
   /// As Pipeline::wait_for_end.
   bool wait_for_end(std::chrono::milliseconds timeout) { return pipeline_.wait_for_end(timeout); }
 

@@ -79,6 +79,7 @@ class Watch {
     const Lock lock(mutex_);
     if (!worked_ || health_ == Health::Lost) throw Error("it ended without a frame");
     if (receiver.cut_short()) tell("it was cut short, and has played up to its last whole pair");
+    if (live_) tell("the stream ended");
     queue_->end(side_);
   }
 

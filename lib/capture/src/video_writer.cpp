@@ -127,7 +127,7 @@ VideoWriter::VideoWriter(const std::string& target) : state_(new State) {
   // Both "a ! b.mkv" and "matroskamux ! filesink location=b.mkv" end like a file's name.
   const bool is_pipeline = capture::looks_like_pipeline(target) &&
                            (encoder.empty() || target.find(" location=") != std::string::npos);
-  if (!is_pipeline && encoder.empty()) {
+  if (!is_pipeline && (encoder.empty() || target.find("://") != std::string::npos)) {
     throw OptionError(
         "a video's name must end in .mkv, .avi, .mov, .mp4 or .webm, or be a pipeline");
   }
