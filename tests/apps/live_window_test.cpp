@@ -44,7 +44,7 @@ class LiveWindow : public LiveScene {
     xdotool({"windowfocus", "--sync", window_});
   }
 
-  // Presses a key and waits for its answer, so that no key overtakes another.
+  // Presses a key and waits for its answer, as highgui keeps only the last of several.
   void press(const std::string& key, const std::string& answer) {
     xdotool({"key", key});
     ASSERT_TRUE(says(*app_, answer)) << app_->err_so_far();
@@ -86,11 +86,13 @@ TEST_F(LiveWindow, ShowsTheOverlayAndAnswersThePointerAndTheKeys) {
   xdotool({"key", "v"});  // The map is in colour at any opacity.
   EXPECT_TRUE(eventually([&] { return shows_colour_at(600, 150); }));
 
+  xdotool({"key", "Left"});  // The low byte of its code is a Q.
+
   // The distance is written on a dark patch up and to the right of the pointer.
   xdotool({"mousemove", "--window", window_, "585", "187"});
   EXPECT_TRUE(eventually([&] { return cv::norm(colour_at(600, 150), cv::NORM_INF) < 60; }));
 
-  xdotool({"key", "Left", "v"});
+  xdotool({"key", "v"});
   EXPECT_TRUE(eventually([&] { return colour_at(20, 187) == cv::Vec3b(70, 200, 255); }))
       << "the pair view marks the pointer's row";
   xdotool({"key", "q"});
@@ -102,7 +104,9 @@ TEST_F(LiveWindow, ShowsTheOverlayAndAnswersThePointerAndTheKeys) {
 TEST_F(LiveWindow, MatchesAPausedPairAgainWithNewSettings) {
   ASSERT_NO_FATAL_FAILURE(open({"--source", kCamera, "--maps", folder_ / "maps"}));
   press("minus", "disparities is 0");
-  xdotool({"key", "space", "plus", "f"});
+  press("space", "paused");
+  press("plus", "32 disparities, cpu");
+  press("f", "32 disparities, filled");
   std::string stem;
   const auto is_what_match_gives = [&] {
     stem = snapshot();
@@ -112,10 +116,10 @@ TEST_F(LiveWindow, MatchesAPausedPairAgainWithNewSettings) {
   };
   ASSERT_TRUE(eventually(is_what_match_gives));
   const std::string paused = contents_of(stem + "-left.png");
-  EXPECT_EQ(contents_of(snapshot() + "-left.png"), paused);
+  EXPECT_TRUE(contents_of(snapshot() + "-left.png") == paused);
   EXPECT_EQ(read_image(stem + "-view.png").channels(), 3);
 
-  xdotool({"key", "space"});
+  press("space", "resumed");
   EXPECT_TRUE(eventually([&] { return contents_of(snapshot() + "-left.png") != paused; }));
   xdotool({"key", "Escape"});
   const std::string summary = app_->wait().out;

@@ -81,6 +81,7 @@ void Display::toggle_pause() {
   paused_ = !paused_;
   matching_.set_paused(paused_);
   if (!paused_) statistics_.skip_pause();
+  report(paused_ ? "paused" : "resumed");
 }
 
 void Display::snapshot() {
@@ -103,8 +104,8 @@ bool Display::take_input() {
   const int typed = parts_.window->poll();
   const bool moved = parts_.screen.pointer != parts_.window->pointer();
   parts_.screen.pointer = parts_.window->pointer();
-  const std::string refusal = matching_.take_refusal();
-  if (!refusal.empty()) say(refusal);
+  const std::string answer = matching_.take_answer();
+  if (!answer.empty()) say(answer);
   if (typed == Window::kNoKey) return moved;
   const char letter = static_cast<char>(std::tolower(typed));
   for (const Key& key : keys_) {

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <thread>
 
+#include "apps/cstereo/live/statistics.h"
 #include "apps/cstereo/matcher_flags.h"
 
 namespace cstereo {
@@ -97,10 +98,12 @@ bool Matching::apply_changes() {
     if (width_ > 0) matcher.reserve(width_, height_);
     matcher_ = std::move(matcher);
     plan_.options = options;
+    const Lock lock(mutex_);
+    answer_ = settings_of(matcher_.options());
     return true;
   } catch (const std::exception& error) {
     const Lock lock(mutex_);
-    refusal_ = error.what();
+    answer_ = error.what();
     return false;
   }
 }
@@ -145,11 +148,11 @@ SourceState Matching::source() const {
   return source_;
 }
 
-std::string Matching::take_refusal() {
+std::string Matching::take_answer() {
   const Lock lock(mutex_);
-  std::string refusal;
-  refusal.swap(refusal_);
-  return refusal;
+  std::string answer;
+  answer.swap(answer_);
+  return answer;
 }
 
 }  // namespace live

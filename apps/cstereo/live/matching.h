@@ -42,8 +42,8 @@ class Matching {
   void change_options(Change change);
   SourceState source() const;
 
-  /// Why the last change was refused, once; else empty.
-  std::string take_refusal();
+  /// The settings after the last change, or why it was refused. Given once; else empty.
+  std::string take_answer();
 
  private:
   using Lock = std::lock_guard<std::mutex>;
@@ -66,7 +66,7 @@ class Matching {
 
   mutable std::mutex mutex_;  // Guards the rest.
   std::vector<Change> changes_;
-  std::string refusal_;
+  std::string answer_;
   SourceState source_;
 };
 

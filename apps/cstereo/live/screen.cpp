@@ -58,16 +58,6 @@ void label(cv::Mat& area, const std::string& text, cv::Point corner, const cv::S
   write(area, text, corner + cv::Point(kMargin, kMargin / 2), colour, scale);
 }
 
-std::string settings_of(const Options& options) {
-  std::string text = std::string(to_string(options.preset)) + ", " +
-                     std::to_string(options.disparities) + " disparities";
-  if (options.min_disparity != 0) text += " from " + std::to_string(options.min_disparity);
-  if (options.fill_holes) text += ", filled";
-  if (options.temporal) text += ", temporal";
-  if (!options.left_right_check) text += ", unchecked";
-  return text + ", " + to_string(options.backend);
-}
-
 void draw_bar(cv::Mat bar, const Result& result, const Captions& captions) {
   bar.setTo(kBackground);
   const int top = (kBarHeight - kLineHeight) / 2;

@@ -92,6 +92,16 @@ std::string distance_at(const Result& result, int x, int y) {
   return fixed(depth_m, depth_m < 1 ? 3 : depth_m < 10 ? 2 : 1) + " m";
 }
 
+std::string settings_of(const Options& options) {
+  std::string text = std::string(to_string(options.preset)) + ", " +
+                     std::to_string(options.disparities) + " disparities";
+  if (options.min_disparity != 0) text += " from " + std::to_string(options.min_disparity);
+  if (options.fill_holes) text += ", filled";
+  if (options.temporal) text += ", temporal";
+  if (!options.left_right_check) text += ", unchecked";
+  return text + ", " + to_string(options.backend);
+}
+
 std::string density_of(const Result& result) {
   const std::vector<Disparity>& pixels = result.map.pixels();
   const double invalid = std::count(pixels.begin(), pixels.end(), kInvalidDisparity);

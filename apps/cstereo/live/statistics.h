@@ -47,6 +47,9 @@ class Statistics {
 /// What the map says of a pixel: "2.41 m" with a metric calibration, else its disparity.
 std::string distance_at(const Result& result, int x, int y);
 
+/// The settings that keys can change, and the backend.
+std::string settings_of(const Options& options);
+
 /// The share of the map that is valid.
 std::string density_of(const Result& result);
 
