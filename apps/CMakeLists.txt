@@ -42,3 +42,10 @@ target_sources(cstereo PRIVATE
 )
 target_link_libraries(cstereo PRIVATE
   cstereo::io cstereo::view opencv_highgui opencv_imgproc Threads::Threads ${CMAKE_DL_LIBS})
+
+target_sources(cstereo PRIVATE
+  cstereo/calibrate/calibrate.cpp
+  cstereo/calibrate/folders.cpp
+  cstereo/calibrate/output.cpp
+)
+target_link_libraries(cstereo PRIVATE cstereo::io)

@@ -1,4 +1,10 @@
 cstereo_add_library(calibration
+  src/board/adjust.cpp
+  src/board/collector.cpp
+  src/board/corners.cpp
+  src/board/first_guess.cpp
+  src/board/pdf.cpp
+  src/board/solve.cpp
   src/calibration.cpp
   src/formats/cstereo.cpp
   src/formats/euroc.cpp

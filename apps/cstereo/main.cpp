@@ -21,6 +21,7 @@ const std::vector<Command>& commands() {
       {"match", run_match, "disparity maps from two images, or two folders of them"},
       {"eval", run_eval, "score disparity maps against ground truth"},
       {"live", run_live, "show the depth that a camera or a video sees"},
+      {"calibrate", run_calibrate, "solve a rig from chessboard views, or convert a calibration"},
 #endif
       {"bench", run_bench, "time the matcher on this machine"},
       {"info", run_info, "show what was built, its limits and the GPUs"},

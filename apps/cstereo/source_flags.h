@@ -17,6 +17,9 @@ class SourceFlags {
   /// After parsing: whether --source was given.
   bool given() const { return !options_.sources.empty(); }
 
+  /// After parsing: --layout, or null if it was not given.
+  const FrameLayout* layout() const { return layout_given_ ? &options_.layout : nullptr; }
+
   /// After parsing: options for a Capture whose notices go to stderr. Throws UsageError.
   CaptureOptions options() const;
 

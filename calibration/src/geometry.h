@@ -81,6 +81,8 @@ inline bool has_view(const Rig& rig) {
   return rig.view.geometry.focal_px != 0;
 }
 
+Rotation rotation_about(const cv::Vec3d& axis_times_angle);
+
 /// Allows for a matrix that was typed with three decimals.
 bool is_rotation(const cv::Matx33d& matrix);
 
@@ -92,6 +94,9 @@ Rig exchanged(const Rig& rig);
 
 /// True if the rig's own view puts a point on the same row of both images.
 bool view_aligns_rows(const Rig& rig);
+
+/// Throws Error, as "the <name> size is ...", for a size that no image has.
+void validate_size(const std::string& name, int width, int height);
 
 /// validate(), but for a rig whose image size may still be unknown.
 void validate_model(const Rig& rig);

@@ -1,4 +1,4 @@
-// The lens models: from rays to raw pixels.
+// The lens models: between rays and raw pixels.
 #pragma once
 
 #include <opencv2/core/core.hpp>
@@ -12,20 +12,24 @@ namespace calibration {
 /// The coefficients that the camera's lens model has: 5, 8 or 4 of them.
 std::vector<double> coefficients_of(const Camera& camera);
 
-class Projector {
- public:
-  explicit Projector(const Camera& camera);
+/// Where the lens's formula puts a ray.
+cv::Point2d project(const Camera& camera, const cv::Vec3d& ray);
 
-  /// Where a ray lands, or NaN if it is outside the model's field.
-  cv::Point2d operator()(const cv::Vec3d& ray) const;
+/// The unit ray that lands on a pixel, or NaN if the formula reaches no such ray.
+cv::Vec3d unproject(const Camera& camera, const cv::Point2d& pixel);
+
+/// True if the formula runs to infinity inside an image of this size, which tears it along a ring.
+bool has_pole(const Camera& camera, const cv::Size& size);
+
+/// The rays for which a lens's formula holds. A polynomial turns back beyond the field that it was
+/// fitted to, and would show the scene there a second time.
+class Field {
+ public:
+  explicit Field(const Camera& camera);
+  bool contains(const cv::Vec3d& ray) const { return ray[2] >= least_cosine_ * cv::norm(ray); }
 
  private:
-  double bent_radius(double radius) const;
-
-  Camera camera_;
-  // A polynomial turns back beyond the field that it was fitted to, and would show the scene there
-  // a second time. This is the radius (the angle, for a fisheye) at which it does.
-  double field_radius_;
+  double least_cosine_ = 1;
 };
 
 }  // namespace calibration

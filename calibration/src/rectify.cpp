@@ -40,7 +40,7 @@ bool is_rectified_already(const Rig& rig) {
 }
 
 // Keeps the raw resolution at the centre, and the cameras' axes where they were on average.
-void keep_centre(const Rig& rig, RectifiedView& view) {
+RectifiedView centred(const Rig& rig, RectifiedView view) {
   const cv::Matx33d sum = matrix_of(view.left_rotation) + matrix_of(view.right_rotation);
   RectifiedGeometry& ideal = view.geometry;
   const double focal = (rig.left.fy_px + rig.right.fy_px) / 2;
@@ -48,6 +48,7 @@ void keep_centre(const Rig& rig, RectifiedView& view) {
   ideal.left_cx_px = ideal.right_cx_px =
       (rig.left.cx_px + rig.right.cx_px) / 2 - focal * sum(0, 2) / sum(2, 2);
   ideal.cy_px = (rig.left.cy_px + rig.right.cy_px) / 2 - focal * sum(1, 2) / sum(2, 2);
+  return view;
 }
 
 RectifiedView chosen_view(const Rig& rig) {
@@ -72,20 +73,25 @@ RectifiedView chosen_view(const Rig& rig) {
 
   // OpenCV frames the view by undistorting the image's border, which goes astray where the lens
   // model does not reach that far.
-  const double zoom = 2 * ideal.focal_px / (rig.left.fy_px + rig.right.fy_px);
-  if (fisheye || !(zoom > 0.5 && zoom < 2)) keep_centre(rig, view);
-  return view;
+  const RectifiedView plain = centred(rig, view);
+  const double zoom = ideal.focal_px / plain.geometry.focal_px;
+  const double drift =
+      std::hypot(ideal.left_cx_px - plain.geometry.left_cx_px, ideal.cy_px - plain.geometry.cy_px);
+  return !fisheye && zoom > 0.5 && zoom < 2 && drift < 0.15 * rig.width ? view : plain;
 }
 
 Image<SourcePoint> map_of(const Camera& camera, const Rotation& rotation,
                           const RectifiedGeometry& ideal, double cx_px) {
-  const Projector project(camera);
+  const Field field(camera);
   const cv::Matx33d to_raw = matrix_of(rotation).inv();
-  Image<SourcePoint> map(ideal.width, ideal.height);
+  const float nowhere = std::numeric_limits<float>::quiet_NaN();
+  Image<SourcePoint> map(ideal.width, ideal.height, {nowhere, nowhere});
   for (int y = 0; y < ideal.height; ++y) {
     for (int x = 0; x < ideal.width; ++x) {
-      const cv::Vec3d ray((x - cx_px) / ideal.focal_px, (y - ideal.cy_px) / ideal.focal_y_px, 1);
-      const cv::Point2d raw = project(to_raw * ray);
+      const cv::Vec3d ray =
+          to_raw * cv::Vec3d((x - cx_px) / ideal.focal_px, (y - ideal.cy_px) / ideal.focal_y_px, 1);
+      if (!field.contains(ray)) continue;
+      const cv::Point2d raw = project(camera, ray);
       map(x, y) = {static_cast<float>(raw.x), static_cast<float>(raw.y)};
     }
   }

@@ -1,5 +1,6 @@
 // Checking, resizing and reordering rigs.
 #include <cmath>
+#include <opencv2/calib3d/calib3d.hpp>
 #include <utility>
 
 #include "calibration/src/geometry.h"
@@ -12,12 +13,6 @@ namespace {
 
 bool is_positive(double value) {
   return std::isfinite(value) && value > 0;
-}
-
-void validate_size(const std::string& name, int width, int height) {
-  if (std::min(width, height) >= 1 && std::max(width, height) <= kMaxImageSide) return;
-  throw Error("the " + name + " size is " + size_text(width, height) +
-              ", but each side must be 1 to " + std::to_string(kMaxImageSide));
 }
 
 void validate_pinhole(const std::string& name, double fx, double fy, double cx, double cy) {
@@ -67,6 +62,12 @@ double resized_position(double position_px, double scale) {
 
 }  // namespace
 
+Rotation rotation_about(const cv::Vec3d& axis_times_angle) {
+  cv::Matx33d matrix;
+  cv::Rodrigues(axis_times_angle, matrix);
+  return rotation_of(matrix);
+}
+
 bool is_rotation(const cv::Matx33d& matrix) {
   return cv::norm(matrix * matrix.t() - cv::Matx33d::eye()) < 5e-3 && cv::determinant(matrix) > 0;
 }
@@ -92,6 +93,12 @@ bool view_aligns_rows(const Rig& rig) {
   // KITTI's colour cameras, rectified together with its grey ones, are 0.4 degrees off their line.
   return is_rotation(left) && is_rotation(right) && cv::norm(right * pose.rotation - left) < 2e-3 &&
          std::hypot(line[1], line[2]) < -0.02 * line[0];
+}
+
+void validate_size(const std::string& name, int width, int height) {
+  if (std::min(width, height) >= 1 && std::max(width, height) <= kMaxImageSide) return;
+  throw Error("the " + name + " size is " + size_text(width, height) +
+              ", but each side must be 1 to " + std::to_string(kMaxImageSide));
 }
 
 void validate_model(const Rig& rig) {

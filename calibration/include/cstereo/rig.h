@@ -6,6 +6,7 @@
 #include <array>
 #include <limits>
 #include <memory>
+#include <string>
 
 #include "cstereo/error.h"
 #include "cstereo/rectification.h"
@@ -23,6 +24,11 @@ enum class Lens {
   Rational,          ///< k1, k2, p1, p2, k3, k4, k5, k6.
   Equidistant,       ///< Fisheye: k1, k2, k3, k4.
 };
+
+/// "radial-tangential", "rational" or "equidistant". Parsing also takes "fisheye" for the last, and
+/// throws OptionError.
+const char* to_string(Lens lens);
+Lens parse_lens(const std::string& name);
 
 struct Camera {
   double fx_px = 0, fy_px = 0, cx_px = 0, cy_px = 0;

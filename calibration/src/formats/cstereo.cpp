@@ -11,9 +11,6 @@ namespace {
 
 constexpr int kVersion = 1;
 
-// In the order of enum Lens.
-const char* const kLensNames[] = {"radial-tangential", "rational", "equidistant"};
-
 // Some keys are optional, so a misspelt one would otherwise pass for an absent one.
 void allow_only(const Node& map, const std::vector<std::string>& keys) {
   if (map.kind() != Node::Kind::Map) map.fail("must hold the keys " + text::join(keys, ", "));
@@ -31,12 +28,11 @@ Camera read_camera(const Node& node) {
   if (!node.find("lens") && !node.find("distortion")) return camera;
 
   const Node& lens = node.at("lens");
-  const auto name = std::find(std::begin(kLensNames), std::end(kLensNames), lens.string());
-  if (name == std::end(kLensNames)) {
-    lens.fail("is " + text::quoted(lens.string()) +
-              ", but must be radial-tangential, rational or equidistant");
+  try {
+    camera.lens = parse_lens(lens.string());
+  } catch (const OptionError& error) {
+    text::fail_at(lens.path(), lens.line(), error.what());
   }
-  camera.lens = static_cast<Lens>(name - std::begin(kLensNames));
   const std::vector<double> k = node.at("distortion").numbers(coefficients_of(camera).size());
   std::copy(k.begin(), k.end(), camera.distortion.begin());
   return camera;
@@ -113,7 +109,7 @@ std::string rotation_text(const Rotation& rotation, const std::string& indent) {
 void write_camera(std::ostream& out, const char* name, const Camera& camera) {
   out << name << ":\n  focal_px: " << pair_text(camera.fx_px, camera.fy_px)
       << "\n  principal_point_px: " << pair_text(camera.cx_px, camera.cy_px)
-      << "\n  lens: " << kLensNames[static_cast<int>(camera.lens)]
+      << "\n  lens: " << to_string(camera.lens)
       << "\n  distortion: " << list_text(coefficients_of(camera)) << "\n";
 }
 

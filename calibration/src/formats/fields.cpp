@@ -1,7 +1,6 @@
 #include "calibration/src/formats/fields.h"
 
 #include <cmath>
-#include <opencv2/calib3d/calib3d.hpp>
 
 #include "lib/text/text.h"
 
@@ -86,12 +85,6 @@ Rotation rotation_from(const Node& matrix) {
   const cv::Matx33d rotation(numbers_in(matrix, 9).data());
   if (!is_rotation(rotation)) matrix.fail("is not a rotation matrix");
   return rotation_of(rotation);
-}
-
-Rotation rotation_about(const cv::Vec3d& axis_times_angle) {
-  cv::Matx33d matrix;
-  cv::Rodrigues(axis_times_angle, matrix);
-  return rotation_of(matrix);
 }
 
 Pose pose_from(const Node& matrix) {

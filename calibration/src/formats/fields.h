@@ -31,8 +31,6 @@ void set_distortion(Camera& camera, bool fisheye, const Node& coefficients);
 
 Rotation rotation_from(const Node& matrix);
 
-Rotation rotation_about(const cv::Vec3d& axis_times_angle);
-
 /// From a 4x4 matrix, or its first three rows.
 Pose pose_from(const Node& matrix);
 

@@ -72,12 +72,9 @@ std::string last_number(const std::string& name, const std::string& /*side*/) {
 // The images of one side that are still unpaired.
 struct Side {
   Side(const std::string& path, const char* side, bool marked_only) : folder(path), word(side) {
-    static const std::set<std::string> kExtensions = {".png", ".jpg", ".jpeg", ".tif", ".tiff",
-                                                      ".pgm", ".ppm", ".pnm",  ".bmp"};
-    for (const std::string& name : support::list_folder(folder)) {
-      if (kExtensions.count(support::extension_of(name)) == 0) continue;
+    for (const std::string& name : list_images(folder)) {
       if (marked_only && without_side(name, word).find('/') == std::string::npos) continue;
-      if (!support::is_folder(support::join(folder, name))) names.insert(name);
+      names.insert(name);
     }
   }
 
@@ -107,6 +104,17 @@ void pair_by(KeyOf key_of, Side& left, Side& right, std::vector<PairFiles>& pair
 }
 
 }  // namespace
+
+std::vector<std::string> list_images(const std::string& folder) {
+  static const std::set<std::string> kExtensions = {".png", ".jpg", ".jpeg", ".tif", ".tiff",
+                                                    ".pgm", ".ppm", ".pnm",  ".bmp"};
+  Names names;
+  for (const std::string& name : support::list_folder(folder)) {
+    if (kExtensions.count(support::extension_of(name)) == 0) continue;
+    if (!support::is_folder(support::join(folder, name))) names.push_back(name);
+  }
+  return names;
+}
 
 PairListing list_pairs(const std::string& left_folder, const std::string& right_folder) {
   const bool one_folder = support::same_file(left_folder, right_folder);

@@ -52,6 +52,9 @@ struct ImagePair {
 /// Reads two images of one size and bit depth. If only one has colour, the other is made BGR too.
 ImagePair read_pair(const PairFiles& files);
 
+/// The names of the files in a folder that have an image extension, in natural order.
+std::vector<std::string> list_images(const std::string& folder);
+
 struct PairListing {
   std::vector<PairFiles> pairs;       ///< In natural order: 2.png comes before 10.png.
   std::vector<std::string> unpaired;  ///< The paths of images that have no partner.

@@ -1,0 +1,149 @@
+// cstereo calibrate: solves a rig, converts a calibration, or makes a board to print.
+#include <cstdio>
+
+#include "apps/cstereo/calibrate/output.h"
+#include "apps/cstereo/calibrate/views.h"
+#include "apps/cstereo/calibration_flags.h"
+#include "apps/cstereo/commands.h"
+#include "apps/cstereo/source_flags.h"
+#include "lib/support/files.h"
+
+namespace cstereo {
+namespace app {
+namespace {
+
+const char kUsage[] =
+    "calibrate LEFT RIGHT --square SIZE -o RIG.yaml       two folders of chessboard images\n"
+    "       cstereo calibrate FOLDER --square SIZE -o RIG.yaml           one folder of both\n"
+    "       cstereo calibrate --source SOURCE --square SIZE -o RIG.yaml  a camera or a video\n"
+    "       cstereo calibrate --calibration FILE [-o RIG.yaml]           show or convert a file\n"
+    "       cstereo calibrate --print-board BOARD.pdf                    a chessboard to print";
+
+struct Request {
+  std::string output, format = "cstereo", board_file;
+  Board board;
+  bool square_given = false;
+  Lens lens = Lens::RadialTangential;
+  bool lens_given = false;
+};
+
+double parse_length_m(const std::string& text) {
+  const std::size_t end = text.find_last_not_of("cm") + 1;
+  const std::string unit = text.substr(end);
+  if (unit.empty() || unit == "m" || unit == "cm" || unit == "mm") {
+    const double number = parse_real("--square", text.substr(0, end));
+    if (unit.empty() && number >= 1) {
+      throw UsageError("--square " + text + " would be metres; give its unit, as in " + text +
+                       "mm");
+    }
+    return number / (unit == "mm" ? 1000 : unit == "cm" ? 100 : 1);
+  }
+  throw UsageError("--square is '" + text + "', but must be a length, such as 25mm");
+}
+
+void declare(CommandLine& line, Request& request) {
+  line.add("output,o", "PATH", "the rig file; with --format ros, a folder", &request.output);
+  line.add("format", "NAME", "cstereo or ros (cstereo)", &request.format);
+  line.add("board", "CxR", "inner corners across and down (9x6)", [&](const std::string& text) {
+    const std::vector<int> corners = parse_ints("--board", text, "CxR", 'x');
+    request.board.columns = corners[0];
+    request.board.rows = corners[1];
+  });
+  line.add("square", "SIZE", "a square's side as printed: 25mm, 2.5cm or 0.025",
+           [&](const std::string& text) {
+             request.board.square_m = parse_length_m(text);
+             request.square_given = true;
+           });
+  line.add("lens", "MODEL", "radial-tangential, rational or fisheye (radial-tangential)",
+           [&](const std::string& text) {
+             request.lens = parse_lens(text);
+             request.lens_given = true;
+           });
+  line.add("print-board", "FILE", "write the board as a PDF (squares of 25mm)",
+           &request.board_file);
+}
+
+void print_board(const Request& request) {
+  if (support::extension_of(request.board_file) != ".pdf" || !request.output.empty()) {
+    throw UsageError("--print-board takes the name of a .pdf file, and no -o");
+  }
+  const std::string pdf = board_pdf(request.board);
+  support::write_file(request.board_file, pdf.data(), pdf.size());
+  report("wrote " + request.board_file + "; print it at 100 % and measure a square");
+}
+
+void convert(const Request& request, const CalibrationFlags& flags) {
+  if (request.square_given || request.lens_given) {
+    throw UsageError("--square and --lens are for solving a rig, not for --calibration");
+  }
+  const std::vector<Rig>& rigs = flags.calibration().rigs();
+  if (!request.output.empty()) {
+    std::string sizes;
+    for (const Rig& rig : rigs) {
+      sizes += " " + std::to_string(rig.width) + "x" + std::to_string(rig.height);
+    }
+    if (rigs.size() > 1)
+      throw Error("pick one of the file's sizes with --calibration-size:" + sizes);
+    if (rigs[0].width == 0) throw Error("the file states no image size; give --calibration-size");
+    flags.require_metric("converting");
+    RigOutput(request.output, request.format, flags.paths()).write(rigs[0]);
+  }
+  std::printf("format    %s\n", flags.calibration().format().c_str());
+  for (const Rig& rig : rigs) print_rig(rig);
+}
+
+void solve(const Request& request, const std::function<NamedViews()>& get_views) {
+  if (request.output.empty()) throw UsageError("-o is needed: the rig file to write");
+  if (!request.square_given) {
+    throw UsageError("--square is needed, such as --square 25mm: it sets the scale of all depths");
+  }
+  const RigOutput output(request.output, request.format, {});
+  const NamedViews named = get_views();
+  SolvedRig solved;
+  try {
+    solved = solve_rig(named.views, request.board, named.width, named.height, request.lens);
+  } catch (const Error&) {
+    for (std::size_t i = 0; i < named.views.size(); ++i) {
+      const BoardView& view = named.views[i];
+      if (view.left.empty() || view.right.empty()) report("no board in the pair " + named.names[i]);
+    }
+    throw;
+  }
+  print_fits(solved, named.names);
+  print_rig(solved.rig);
+  std::fflush(stdout);
+  for (const std::string& note : solved.notes) report(note);
+  output.write(solved.rig);
+}
+
+}  // namespace
+
+int run_calibrate(const Words& words) {
+  CommandLine line(kUsage,
+                   "Solves a stereo rig from views of a chessboard, and reports how well each view "
+                   "fits.\nWith --layout, each image in FOLDER holds both cameras' views.");
+  Request request;
+  declare(line, request);
+  SourceFlags source(line);
+  CalibrationFlags calibration(line);
+  const Words folders = line.parse(words);
+  const bool printing = !request.board_file.empty();
+  if (folders.size() > 2 ||
+      !folders.empty() + source.given() + calibration.given() + printing != 1) {
+    throw UsageError("give one of: one or two folders, --source, --calibration, --print-board");
+  }
+  validate(request.board);
+  calibration.load();
+
+  if (printing) {
+    print_board(request);
+  } else if (calibration.given()) {
+    convert(request, calibration);
+  } else {
+    solve(request, [&] { return views_from_folders(folders, source.layout(), request.board); });
+  }
+  return 0;
+}
+
+}  // namespace app
+}  // namespace cstereo

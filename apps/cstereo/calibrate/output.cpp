@@ -1,0 +1,93 @@
+#include "apps/cstereo/calibrate/output.h"
+
+#include <algorithm>
+#include <cmath>
+#include <cstdio>
+
+#include "lib/support/files.h"
+
+namespace cstereo {
+namespace app {
+namespace {
+
+bool has_yaml_name(const std::string& path) {
+  const std::string extension = support::extension_of(path);
+  return extension == ".yaml" || extension == ".yml";
+}
+
+void print_fit(const std::string& name, int name_width, const ViewFit& fit) {
+  std::printf("%-*s", name_width, name.c_str());
+  for (const double error : {fit.reprojection_px, fit.row_error_px}) {
+    if (std::isfinite(error)) {
+      std::printf(" %12.3f px", error);
+    } else {
+      std::printf(" %12s   ", "-");
+    }
+  }
+  std::printf("%s%s\n", fit.dropped.empty() ? "" : "  dropped: ", fit.dropped.c_str());
+}
+
+void print_camera(const char* name, const Camera& camera) {
+  std::printf("%-9s focal %.2f, %.2f px, principal point %.2f, %.2f px, %s\n", name, camera.fx_px,
+              camera.fy_px, camera.cx_px, camera.cy_px, to_string(camera.lens));
+}
+
+}  // namespace
+
+RigOutput::RigOutput(const std::string& path, const std::string& format, const Words& inputs) {
+  if (format == "ros") {
+    if (has_yaml_name(path)) throw UsageError("--format ros writes two files: -o must be a folder");
+    support::make_folders(path);
+    paths_ = {support::join(path, "left.yaml"), support::join(path, "right.yaml")};
+  } else if (format == "cstereo") {
+    if (!has_yaml_name(path)) throw UsageError("-o is " + path + ", but must end in .yaml or .yml");
+    paths_ = {path};
+  } else {
+    throw UsageError("--format is '" + format + "', but must be cstereo or ros");
+  }
+  for (const std::string& output : paths_) {
+    for (const std::string& input : inputs) {
+      if (support::same_file(output, input)) throw UsageError(output + " would replace an input");
+    }
+    support::require_writable(output);
+  }
+}
+
+void RigOutput::write(const Rig& rig) const {
+  Words texts = {to_yaml(rig)};
+  if (paths_.size() == 2) {
+    const std::array<std::string, 2> pair = to_ros_yaml(rig);
+    texts.assign(pair.begin(), pair.end());
+  }
+  std::vector<support::PendingFile> files;
+  files.reserve(paths_.size());
+  for (std::size_t i = 0; i < paths_.size(); ++i) {
+    files.emplace_back(paths_[i], texts[i].data(), texts[i].size());
+  }
+  for (support::PendingFile& file : files) file.commit();
+  for (const std::string& path : paths_) report("wrote " + path);
+}
+
+void print_fits(const SolvedRig& solved, const Words& names) {
+  int width = 8, used = 0;
+  for (const std::string& name : names) width = std::max(width, static_cast<int>(name.size()));
+  std::printf("%-*s %15s %15s\n", width, "pair", "reprojection", "row error");
+  for (std::size_t i = 0; i < names.size(); ++i) {
+    print_fit(names[i], width, solved.views[i]);
+    used += solved.views[i].dropped.empty();
+  }
+  print_fit("overall", width, solved.overall);
+  std::printf("%d of %d pairs used\n\n", used, static_cast<int>(names.size()));
+}
+
+void print_rig(const Rig& rig) {
+  if (rig.width > 0) std::printf("size      %dx%d\n", rig.width, rig.height);
+  print_camera("left", rig.left);
+  print_camera("right", rig.right);
+  const std::array<double, 3>& t = rig.translation_m;
+  std::printf("baseline  %.6g %s\n", std::hypot(t[0], std::hypot(t[1], t[2])),
+              rig.metric ? "m" : "(unit unknown)");
+}
+
+}  // namespace app
+}  // namespace cstereo

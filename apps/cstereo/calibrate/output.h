@@ -1,0 +1,29 @@
+// What `calibrate` writes and prints.
+#pragma once
+
+#include <string>
+
+#include "apps/cstereo/command_line.h"
+#include "cstereo/chessboard.h"
+
+namespace cstereo {
+namespace app {
+
+/// Where a rig goes: our file, or a folder of ROS's left.yaml and right.yaml.
+class RigOutput {
+ public:
+  /// Throws, before any work, if the files could not be written or would replace one of `inputs`.
+  RigOutput(const std::string& path, const std::string& format, const Words& inputs);
+
+  void write(const Rig& rig) const;
+
+ private:
+  Words paths_;
+};
+
+/// These print to stdout.
+void print_fits(const SolvedRig& solved, const Words& names);
+void print_rig(const Rig& rig);
+
+}  // namespace app
+}  // namespace cstereo

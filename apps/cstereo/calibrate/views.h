@@ -1,0 +1,22 @@
+// The two ways in which `calibrate` gets views of the board.
+#pragma once
+
+#include "apps/cstereo/command_line.h"
+#include "cstereo/capture.h"
+#include "cstereo/chessboard.h"
+
+namespace cstereo {
+namespace app {
+
+struct NamedViews {
+  std::vector<BoardView> views;
+  Words names;
+  int width = 0, height = 0;
+};
+
+/// From two folders, or from one that holds left and right images, or `left` and `right` folders.
+/// With a `layout`, each image of the one folder holds a pair. A pair that cannot be used is named.
+NamedViews views_from_folders(const Words& folders, const FrameLayout* layout, const Board& board);
+
+}  // namespace app
+}  // namespace cstereo

@@ -1,0 +1,81 @@
+// Calibrating a rig from pairs of images of a chessboard.
+//
+//     std::vector<cstereo::BoardView> views;
+//     for (...) views.push_back({find_corners(left, board), find_corners(right, board)});
+//     cstereo::Rig rig = cstereo::solve_rig(views, board, width, height).rig;
+//
+// An impossible Board throws OptionError.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "cstereo/calibration.h"
+#include "cstereo/image.h"
+
+namespace cstereo {
+
+struct Board {
+  /// Inner corners, where four squares meet: one fewer than the squares each way. 3 to 50.
+  int columns = 9, rows = 6;
+  double square_m = 0.025;  ///< A square's side, as measured on the print. Below 1.
+};
+
+void validate(const Board& board);
+
+/// A one-page PDF of the board at its true size, on A4 if it fits.
+std::string board_pdf(const Board& board);
+
+/// A board's inner corners, row by row from any of its ends. Empty if the board was not found.
+using Corners = std::vector<SourcePoint>;
+
+/// Finds the whole board in a host image, to a fraction of a pixel.
+Corners find_corners(const InputImage& image, const Board& board);
+
+/// The board as both cameras saw it at one moment. The two lists may start from different ends.
+struct BoardView {
+  Corners left, right;
+};
+
+/// How well a solved rig explains a view, or all the views that it kept. NaN where unknown.
+struct ViewFit {
+  double reprojection_px = 0;  ///< RMS distance of the corners from where the rig puts them.
+  double row_error_px = 0;     ///< Mean difference of rows, of the corners in the rectified image.
+  std::string dropped;         ///< Why the view was not used; empty if it was.
+};
+
+struct SolvedRig {
+  Rig rig;
+  std::vector<ViewFit> views;  ///< In the order given.
+  ViewFit overall;
+  Notes notes;
+};
+
+/// Solves both cameras and their pose together, dropping the views that disagree with the rest.
+/// Throws Error if fewer than 3 remain, or if they do not determine a rig.
+SolvedRig solve_rig(const std::vector<BoardView>& views, const Board& board, int width, int height,
+                    Lens lens = Lens::RadialTangential);
+
+/// Picks from a video the views worth solving: those where the board is held still, so that blur
+/// and unsynchronised shutters do no harm, and somewhere new.
+class ViewCollector {
+ public:
+  enum class Verdict { NoBoard, Moving, Repeat, Taken };
+
+  /// `width` is the images'. With `need_still` false, a moving board is taken too.
+  ViewCollector(const Board& board, int width, bool need_still = true);
+
+  /// Judges the next frame.
+  Verdict offer(const BoardView& view);
+
+  const std::vector<BoardView>& views() const { return views_; }
+
+ private:
+  Board board_;
+  int width_;
+  bool need_still_;
+  BoardView previous_;
+  std::vector<BoardView> views_;
+};
+
+}  // namespace cstereo

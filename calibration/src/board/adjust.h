@@ -1,0 +1,49 @@
+// Bundle adjustment of one camera or two, from views of a flat board.
+//
+// OpenCV's solvers are not used, because one solver must serve every lens on every version, weigh
+// the views, and say how sure it is: 2.4 has no fisheye and no errors by view, and the later
+// fisheye solver aborts on a single awkward view.
+#pragma once
+
+#include <vector>
+
+#include "calibration/src/geometry.h"
+#include "cstereo/chessboard.h"
+
+namespace cstereo {
+namespace calibration {
+
+struct Sighting {
+  std::vector<Corners> corners;  ///< One list a camera.
+  Pose pose;                     ///< From the board's axes to the first camera's.
+  double weight;
+};
+
+struct Optics {
+  std::vector<Camera> cameras;
+  Pose between;  ///< From the first camera's axes to the second's.
+};
+
+struct Scene {
+  std::vector<cv::Vec3d> board;
+  Optics optics;
+  std::vector<Sighting> sightings;
+};
+
+/// The RMS distance of a sighting's corners from where the scene puts them. Never NaN.
+double error_px(const Scene& scene, const Sighting& sighting);
+double median_error_px(const Scene& scene);
+
+/// Moves the optics and the poses to the least weighted sum of squared errors. Returns the standard
+/// deviation of the first camera's focal length, as a part of that length.
+double adjust(Scene& scene);
+
+/// Adjusts several times, each time giving less weight to the sightings that fit worst.
+void adjust_robustly(Scene& scene);
+
+/// A scene near enough for adjust(), from nothing but the corners that two cameras saw.
+Scene first_guess(const std::vector<BoardView>& views, const Board& board, const cv::Size& size,
+                  Lens lens);
+
+}  // namespace calibration
+}  // namespace cstereo

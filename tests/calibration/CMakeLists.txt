@@ -1,0 +1,9 @@
+add_library(cstereo_test_rigs STATIC rigs.cpp)
+cstereo_configure_test(cstereo_test_rigs)
+target_link_libraries(cstereo_test_rigs
+  PUBLIC cstereo::calibration cstereo::io cstereo_test_common opencv_calib3d)
+
+cstereo_add_test(calibration
+  SOURCES chessboard_test.cpp formats_test.cpp rectify_test.cpp sample_files.cpp
+  LIBRARIES cstereo_test_rigs opencv_imgproc opencv_video
+)

@@ -1,0 +1,226 @@
+#include <algorithm>
+#include <cstdio>
+#include <opencv2/calib3d/calib3d.hpp>
+#include <opencv2/imgproc/imgproc.hpp>
+#include <opencv2/video/tracking.hpp>
+
+#include "cstereo/matcher.h"
+#include "cstereo/opencv.h"
+#include "tests/calibration/rigs.h"
+
+namespace cstereo {
+namespace test {
+namespace {
+
+const Lens kLenses[] = {Lens::RadialTangential, Lens::Rational, Lens::Equidistant};
+
+// The largest distance between our map and OpenCV's, wherever OpenCV's is inside the raw image.
+double worst_gap_px(const Rig& rig, const Camera& camera, const Image<SourcePoint>& ours,
+                    const cv::Mat& rotation, const cv::Mat& projection) {
+  const cv::Size size(ours.width(), ours.height());
+  const cv::Mat k = camera_matrix(camera), d = distortion_of(camera);
+  cv::Mat_<float> xs, ys;
+  if (camera.lens == Lens::Equidistant) {
+    cv::fisheye::initUndistortRectifyMap(k, d, rotation, projection, size, CV_32F, xs, ys);
+  } else {
+    cv::initUndistortRectifyMap(k, d, rotation, projection, size, CV_32F, xs, ys);
+  }
+  double worst = 0;
+  int compared = 0;
+  for (int y = 0; y < size.height; ++y) {
+    for (int x = 0; x < size.width; ++x) {
+      if (!cv::Rect2f(0, 0, rig.width, rig.height).contains({xs(y, x), ys(y, x)})) continue;
+      const double gap = std::hypot(ours(x, y).x - xs(y, x), ours(x, y).y - ys(y, x));
+      worst = std::isnan(gap) ? HUGE_VAL : std::max(worst, gap);
+      ++compared;
+    }
+  }
+  EXPECT_GT(compared, size.area() * 0.7);
+  return worst;
+}
+
+// OpenCV chooses the view itself, unless the rig has one. For a fisheye it gives the rotations.
+double worst_gap_px(const Rig& rig) {
+  const Rectification ours = rectify(rig);
+  const RectifiedGeometry& g = ours.geometry();
+  const cv::Mat k1 = camera_matrix(rig.left), d1 = distortion_of(rig.left);
+  const cv::Mat k2 = camera_matrix(rig.right), d2 = distortion_of(rig.right);
+  const cv::Mat r(rotation_matrix(rig.rotation)), t(cv::Vec3d(rig.translation_m.data()));
+  const cv::Size size(rig.width, rig.height);
+  cv::Mat r1(rotation_matrix(rig.view.left_rotation)), r2(rotation_matrix(rig.view.right_rotation));
+  cv::Mat p1 = camera_matrix({g.focal_px, g.focal_y_px, g.left_cx_px, g.cy_px});
+  cv::Mat p2 = camera_matrix({g.focal_px, g.focal_y_px, g.right_cx_px, g.cy_px});
+  cv::Mat unused[3];
+  if (rig.left.lens == Lens::Equidistant) {
+    cv::fisheye::stereoRectify(k1, d1, k2, d2, size, r, t, r1, r2, unused[0], unused[1], unused[2],
+                               cv::CALIB_ZERO_DISPARITY);
+  } else if (rig.view.geometry.focal_px == 0) {
+    cv::stereoRectify(k1, d1, k2, d2, size, r, t, r1, r2, p1, p2, unused[0],
+                      cv::CALIB_ZERO_DISPARITY, 0);
+  }
+  return std::max(worst_gap_px(rig, rig.left, ours.maps->left, r1, p1),
+                  worst_gap_px(rig, rig.right, ours.maps->right, r2, p2));
+}
+
+Calibration real_calibration(std::vector<std::string> files) {
+  for (std::string& file : files) file = real_data_path(file.insert(0, "calib/"));
+  return Calibration(files);
+}
+
+// Follows corners from left to right in two dimensions, and keeps those that lead back.
+double median_row_error_px(const cv::Mat& left, const cv::Mat& right) {
+  std::vector<cv::Point2f> from, to, back;
+  std::vector<uchar> found, found_back;
+  cv::goodFeaturesToTrack(left, from, 500, 0.01, 10);
+  cv::Mat even[2];
+  cv::equalizeHist(left, even[0]);
+  cv::equalizeHist(right, even[1]);
+  cv::calcOpticalFlowPyrLK(even[0], even[1], from, to, found, cv::noArray());
+  cv::calcOpticalFlowPyrLK(even[1], even[0], to, back, found_back, cv::noArray());
+  std::vector<double> errors;
+  for (std::size_t i = 0; i < from.size(); ++i) {
+    if (found[i] && found_back[i] && cv::norm(back[i] - from[i]) < 0.5) {
+      errors.push_back(std::abs(to[i].y - from[i].y));
+    }
+  }
+  if (errors.size() < 50) return HUGE_VAL;
+  std::sort(errors.begin(), errors.end());
+  return errors[errors.size() / 2];
+}
+
+TEST(Rectify, MapsAgreeWithOpenCvs) {
+  for (const Lens lens : kLenses)
+    EXPECT_LT(worst_gap_px(sample_rig(lens)), 0.05) << to_string(lens);
+}
+
+TEST(Rectify, APointIsOnOneRowAtTheDisparityOfItsDepth) {
+  for (const Lens lens : kLenses) {
+    const Rig rig = sample_rig(lens);
+    const Rectification made = rectify(rig);
+    const RectifiedGeometry& g = made.geometry();
+    for (const cv::Point3i& at : {cv::Point3i(90, 30, 60), {320, 240, 7}, {600, 440, 25}}) {
+      const double depth = g.depth_m(at.z);
+      const cv::Vec3d point((at.x - g.left_cx_px) / g.focal_px, (at.y - g.cy_px) / g.focal_y_px, 1);
+      const cv::Point3d raw = rotation_matrix(made.view.left_rotation).t() * (point * depth);
+      for (const bool right : {false, true}) {
+        const SourcePoint truth = project_points(rig, right, {raw})[0];
+        const SourcePoint ours =
+            right ? made.maps->right(at.x - at.z, at.y) : made.maps->left(at.x, at.y);
+        EXPECT_LT(std::hypot(ours.x - truth.x, ours.y - truth.y), 0.001) << to_string(lens);
+      }
+    }
+  }
+}
+
+TEST(Rectify, LeavesARectifiedRigAloneAndKeepsItsOffset) {
+  Rig rig;
+  rig.width = 640;
+  rig.height = 480;
+  rig.left = {1000, 1000, 300, 240};
+  rig.right = {1000, 1000, 330, 240};
+  rig.translation_m = {{-0.2, 0, 0}};
+  const Rectification made = rectify(rig);
+  EXPECT_EQ(made.maps, nullptr);
+  EXPECT_DOUBLE_EQ(made.geometry().depth_m(20), 4);
+  EXPECT_DOUBLE_EQ(made.geometry().disparity_px(4), 20);
+  EXPECT_EQ(made.geometry().depth_m(-30), HUGE_VAL);
+
+  rig.right.cy_px = 241;
+  EXPECT_NE(rectify(rig).maps, nullptr);
+  rig.metric = false;
+  EXPECT_TRUE(std::isnan(rectify(rig).geometry().depth_m(20)));
+}
+
+TEST(Rectify, ShowsNothingTwiceWhereTheLensModelTurnsBack) {
+  Rig rig = sample_rig();
+  rig.left.distortion = {{-0.3}};  // Turns back at a radius of 1.05.
+  rig.view = rectify(rig).view;
+  rig.view.geometry.focal_px = rig.view.geometry.focal_y_px = 200;
+  const Rectification made = rectify(rig);
+  EXPECT_TRUE(std::isnan(made.maps->left(10, 240).x));
+  EXPECT_LT(made.maps->left(150, 240).x, made.maps->left(151, 240).x);
+}
+
+TEST(Rectify, NamesRigsThatHaveNoCommonRows) {
+  const auto error_with = [](double x, double y, double z) {
+    Rig rig = sample_rig();
+    rig.translation_m = {{x, y, z}};
+    return error_of([&] { rectify(rig); });
+  };
+  EXPECT_TRUE(contains(error_with(0.1, 0, 0), "swapped"));
+  EXPECT_TRUE(contains(error_with(0.01, -0.1, 0), "vertical"));
+  EXPECT_TRUE(contains(error_with(0, 0, 0.1), "in front"));
+  EXPECT_TRUE(contains(error_with(0, 0, 0), "same place"));
+  EXPECT_TRUE(contains(error_of([] { rectify(Rig()); }), "size is 0x0"));
+}
+
+TEST(RealRigs, MapsAgreeWithOpenCvs) {
+  SKIP_WITHOUT_REAL_DATA();
+  const std::vector<std::pair<std::vector<std::string>, cv::Size>> cases = {
+      {{"euroc/cam0/sensor.yaml", "euroc/cam1/sensor.yaml"}, {752, 480}},
+      {{"kalibr_radtan/camchain-imucam-euroc.yaml"}, {752, 480}},
+      {{"kalibr_equidistant/camchain-imucam-fla.yaml"}, {960, 800}},
+      {{"kalibr_equidistant/kalibr_imucam_chain.yaml"}, {512, 512}},
+      {{"kitti/calib_cam_to_cam.txt"}, {1392, 512}},
+      {{"opencv_a/intrinsics.yml", "opencv_a/extrinsics.yml"}, {640, 480}},
+      {{"ros_ps4/left.yaml", "ros_ps4/right.yaml"}, {632, 400}},
+      {{"zed/SN1267.conf"}, {1280, 720}}};
+  for (const auto& each : cases) {
+    const cv::Size& size = each.second;
+    const double gap = worst_gap_px(real_calibration(each.first).rig_for(size.width, size.height));
+    std::printf("%s: maps differ by at most %.5f px\n", each.first[0].c_str(), gap);
+    EXPECT_LT(gap, 0.05) << each.first[0];
+  }
+}
+
+TEST(RealRigs, RectifiedDataSetsAreLeftAlone) {
+  SKIP_WITHOUT_REAL_DATA();
+  const auto geometry = [](const char* file, int width, int height) {
+    const Rectification made = rectify(real_calibration({file}).rig_for(width, height));
+    EXPECT_EQ(made.maps, nullptr) << file;
+    return made.geometry();
+  };
+  EXPECT_NEAR(geometry("middlebury_motorcycle_q/calib.txt", 741, 497).depth_m(30),
+              0.193001 * 999.421 / (30 + 32.778), 1e-9);
+  EXPECT_NEAR(geometry("eth3d_delivery_area_1l/calib.txt", 942, 489).baseline_m, 0.0599101, 1e-9);
+  EXPECT_NEAR(geometry("kitti/calib_cam_to_cam.txt", 1242, 375).baseline_m, 0.5327, 1e-4);
+}
+
+void expect_euroc_rectifies(const std::vector<std::string>& files) {
+  Options options;
+  options.backend = Backend::Cpu;
+  options.disparities = 64;
+  options.rectification = rectify(real_calibration(files).rig_for(752, 480)).maps;
+  Matcher matcher(options);
+  for (const PairFiles& pair :
+       list_pairs(real_data_path("raw/euroc/cam0"), real_data_path("raw/euroc/cam1")).pairs) {
+    const ImagePair raw = read_pair(pair);
+    const cv::Mat map(480, 752, CV_16S), left(480, 752, CV_8U), right(480, 752, CV_8U);
+    Outputs outputs(view_of<Disparity>(map));
+    outputs.left = view_of<std::uint8_t>(left);
+    outputs.right = view_of<std::uint8_t>(right);
+    matcher.compute(input_of(raw.left), input_of(raw.right), outputs);
+    const double before = median_row_error_px(raw.left, raw.right);
+    const double after = median_row_error_px(left, right);
+    const double density = cv::countNonZero(map != kInvalidDisparity) / (752.0 * 480);
+    std::printf("median row error %.2f px raw, %.3f px rectified; density %.1f %%\n", before, after,
+                100 * density);
+    EXPECT_GT(before, 5);
+    EXPECT_LT(after, 0.5);
+    EXPECT_GT(density, 0.6);
+  }
+}
+
+TEST(RealRigs, EurocRectifiesWithItsOwnFiles) {
+  SKIP_WITHOUT_REAL_DATA();
+  expect_euroc_rectifies({"euroc/cam1/sensor.yaml", "euroc/cam0/sensor.yaml"});
+}
+
+TEST(RealRigs, EurocRectifiesWithKalibrsFile) {
+  SKIP_WITHOUT_REAL_DATA();
+  expect_euroc_rectifies({"kalibr_radtan/camchain-imucam-euroc.yaml"});
+}
+
+}  // namespace
+}  // namespace test
+}  // namespace cstereo
