@@ -45,7 +45,9 @@ target_link_libraries(cstereo PRIVATE
 
 target_sources(cstereo PRIVATE
   cstereo/calibrate/calibrate.cpp
+  cstereo/calibrate/camera.cpp
   cstereo/calibrate/folders.cpp
   cstereo/calibrate/output.cpp
+  cstereo/calibrate/preview.cpp
+  cstereo/interruption.cpp
 )
-target_link_libraries(cstereo PRIVATE cstereo::io)

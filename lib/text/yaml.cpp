@@ -3,8 +3,7 @@
 #include "lib/text/yaml.h"
 
 #include <yaml-cpp/eventhandler.h>
-#include <yaml-cpp/exceptions.h>
-#include <yaml-cpp/parser.h>
+#include <yaml-cpp/yaml.h>
 
 #include <algorithm>
 #include <map>
@@ -142,13 +141,19 @@ class TreeBuilder : public YAML::EventHandler {
   std::size_t values_ = 0, bytes_ = 0;
 };
 
-// OpenCV writes "%YAML:1.0" and, in JSON, "//" comments, and it reads "data:[1, 2]". Editors indent
-// with tabs. Every line keeps its number.
+// OpenCV writes "%YAML:1.0" and, in JSON, "//" comments, and it needs no space in "rows:3". Editors
+// indent with tabs, and Markdown's fences get pasted along. Every line keeps its number.
 std::string standard_line(std::string line) {
   const std::size_t indent = std::min(line.find_first_not_of(" \t"), line.size());
   const std::string rest = line.substr(indent);
-  if (starts_with(rest, "%YAML") || starts_with(rest, "//") || starts_with(rest, "#")) return "";
-  if (starts_with(rest, "data:[")) line.insert(indent + 5, " ");
+  for (const char* ignored : {"%YAML", "//", "#", "```"}) {
+    if (starts_with(rest, ignored)) return "";
+  }
+  const std::size_t colon = rest.find_first_of(":\"' {[");
+  if (colon != std::string::npos && rest[colon] == ':' &&
+      rest.find_first_of("[+-.0123456789", colon) == colon + 1) {
+    line.insert(indent + colon + 1, " ");
+  }
   const std::size_t tabs = std::count(line.begin(), line.begin() + indent, '\t');
   return std::string(indent + 7 * tabs, ' ') + trimmed(line);
 }
@@ -164,7 +169,9 @@ Node parse_yaml(const std::string& text, const std::string& path) {
     while (parser.HandleNextDocument(builder)) {
     }
   } catch (const YAML::Exception& error) {
-    fail_at(path, error.mark.line + 1, "not valid YAML: " + error.msg);
+    const bool tabs = text.find("\n\t") != std::string::npos;
+    fail_at(path, error.mark.line + 1,
+            "not valid YAML: " + error.msg + (tabs ? "; indent with spaces, not tabs" : ""));
   }
   return builder.take_root();
 }

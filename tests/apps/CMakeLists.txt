@@ -9,3 +9,6 @@ cstereo_add_test(apps
 )
 add_dependencies(apps_test cstereo)
 target_link_libraries(apps_test PRIVATE cstereo::capture cstereo::io)
+
+target_sources(apps_test PRIVATE calibrate_test.cpp)
+target_link_libraries(apps_test PRIVATE cstereo_test_rigs)

@@ -17,7 +17,8 @@ const char kZed[] =
     "[RIGHT_CAM_HD]\nfx=702\nfy=703\ncx=630\ncy=370\nk1=-0.16\nk2=0.03\n\n"
     "[LEFT_CAM_FHD]\nfx=1400\nfy=1402\ncx=980\ncy=540\n\n"
     "[RIGHT_CAM_FHD]\nfx=1404\nfy=1406\ncx=940\ncy=560\n\n"
-    "[STEREO]\nBaseLine = 120 ; mm\nTY=0.5\nTZ_HD=-0.25\nRX_HD=0.01\nCV_HD=-0.02\nRZ_HD=0.005\n";
+    "[STEREO]\nBaseLine = 120 ; "
+    "mm\nTY=\"0.5\"\nTZ_HD=-0.25\nRX_HD=0.01\nCV_HD=-0.02\nRZ_HD=0.005\n";
 
 // The files' names say nothing of their format.
 Calibration load(const Texts& texts, const CalibrationHints& hints = {}) {

@@ -69,9 +69,10 @@ TEST(Text, NumbersSurviveWriting) {
 
 TEST(Yaml, ReadsOpenCvsDialectAliasesAndSeveralDocuments) {
   const text::Node root = parse(
-      "%YAML:1.0\n---\nm: !!opencv-matrix\n\trows: 1\n\tdata:[1., 2e-1]\n"
+      "```yaml\n%YAML:1.0\n---\nm: !!opencv-matrix\n\trows:1\n\tdata:[1., 2e-1]\n"
       "base: &b {x: 1, y: 2}\nmore: {y: 3, <<: *b}\n...\n---\nlast: [[1], [2, 3]]\n");
   EXPECT_EQ(root.at("m").at("data").numbers(), (Numbers{1, 0.2}));
+  EXPECT_EQ(root.at("m").at("rows").integer(), 1);
   EXPECT_EQ(root.at("more").at("x").integer(), 1);
   EXPECT_EQ(root.at("more").at("y").integer(), 3);
   EXPECT_EQ(root.at("last").numbers(3), (Numbers{1, 2, 3}));
@@ -84,6 +85,7 @@ TEST(Yaml, ErrorsNameTheLine) {
   EXPECT_EQ(error_of([&] { root.at("d"); }), "f.yaml: the file has no d");
   EXPECT_TRUE(contains(parse_error("a: 1\nb: 2\na: 3\n"), "line 3: a is given twice"));
   EXPECT_TRUE(contains(parse_error("a: 1\nb: c: d\n"), "line 2: not valid YAML"));
+  EXPECT_TRUE(contains(parse_error("a:\n\tb: [1]\n  c: 2\n"), "spaces, not tabs"));
 }
 
 TEST(Yaml, RefusesTreesPastItsLimits) {

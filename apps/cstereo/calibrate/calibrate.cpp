@@ -25,6 +25,7 @@ struct Request {
   bool square_given = false;
   Lens lens = Lens::RadialTangential;
   bool lens_given = false;
+  CameraPlan camera;
 };
 
 double parse_length_m(const std::string& text) {
@@ -59,6 +60,10 @@ void declare(CommandLine& line, Request& request) {
              request.lens = parse_lens(text);
              request.lens_given = true;
            });
+  line.add("views", "N", "with --source: how many to collect (25)", &request.camera.views);
+  line.add_switch("headless", "with --source: open no preview", &request.camera.headless);
+  line.add("save", "FOLDER", "with --source: keep the images of the views",
+           &request.camera.save_folder);
   line.add("print-board", "FILE", "write the board as a PDF (squares of 25mm)",
            &request.board_file);
 }
@@ -132,6 +137,9 @@ int run_calibrate(const Words& words) {
       !folders.empty() + source.given() + calibration.given() + printing != 1) {
     throw UsageError("give one of: one or two folders, --source, --calibration, --print-board");
   }
+  if (!source.given() && !request.camera.save_folder.empty())
+    throw UsageError("--save needs --source");
+  if (request.camera.views < 3) throw UsageError("--views must be 3 or more");
   validate(request.board);
   calibration.load();
 
@@ -139,6 +147,9 @@ int run_calibrate(const Words& words) {
     print_board(request);
   } else if (calibration.given()) {
     convert(request, calibration);
+  } else if (source.given()) {
+    request.camera.capture = source.options();
+    solve(request, [&] { return views_from_camera(request.camera, request.board); });
   } else {
     solve(request, [&] { return views_from_folders(folders, source.layout(), request.board); });
   }

@@ -18,5 +18,15 @@ struct NamedViews {
 /// With a `layout`, each image of the one folder holds a pair. A pair that cannot be used is named.
 NamedViews views_from_folders(const Words& folders, const FrameLayout* layout, const Board& board);
 
+struct CameraPlan {
+  CaptureOptions capture;
+  int views = 25;
+  bool headless = false;
+  std::string save_folder;  ///< For the images of the views taken, if not empty.
+};
+
+/// Collects views until there are enough, the source ends, or the user says so.
+NamedViews views_from_camera(const CameraPlan& plan, const Board& board);
+
 }  // namespace app
 }  // namespace cstereo

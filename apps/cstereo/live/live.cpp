@@ -1,11 +1,10 @@
 // `cstereo live`: its flags, and the life of its three stages.
-#include <atomic>
-#include <csignal>
 #include <cstdio>
 #include <exception>
 #include <future>
 
 #include "apps/cstereo/commands.h"
+#include "apps/cstereo/interruption.h"
 #include "apps/cstereo/live/display.h"
 #include "apps/cstereo/matcher_flags.h"
 #include "apps/cstereo/source_flags.h"
@@ -18,17 +17,6 @@ namespace {
 
 // One in each stage, and the one on the screen.
 constexpr int kResults = 4;
-
-std::atomic<bool> interrupted(false);
-
-// A signal ends the run as the source's end does, so that every file is finished.
-void catch_signals() {
-  for (const int number : {SIGINT, SIGTERM, SIGHUP}) {
-    const auto before = std::signal(number, [](int) { interrupted = true; });
-    if (number == SIGHUP && before == SIG_IGN) std::signal(number, SIG_IGN);  // Under nohup.
-  }
-  for (const int number : {SIGPIPE, SIGXFSZ}) std::signal(number, SIG_IGN);
-}
 
 struct Request {
   Matching::Plan matching;
@@ -119,7 +107,7 @@ void run_stages(Matching& matching, Saving& saving, Display& display, Failure& f
     stages[0] = start([&] { matching.run(spare, matched); }, matched);
     stages[1] = start([&] { saving.run(matched, saved); }, saved);
     while (!saved.drained()) {
-      if (interrupted) matching.stop();
+      if (interrupted()) matching.stop();
       std::unique_ptr<Result> done = display.step(saved.pop(kGlance));
       if (done) spare.push(std::move(done));
     }
@@ -129,7 +117,10 @@ void run_stages(Matching& matching, Saving& saving, Display& display, Failure& f
 void run(Request& request, CalibrationFlags& calibration) {
   catch_signals();
   const std::unique_ptr<VideoWriter> video = open_video(request);
-  const std::unique_ptr<Window> window(request.headless ? nullptr : new Window);
+  const std::unique_ptr<Window> window(
+      request.headless
+          ? nullptr
+          : new Window("cstereo live", "add --headless, and --overlay to see the picture"));
   Saving saving(request.saving, request.matching.options);
 
   request.matching.frames = request.frames;

@@ -4,7 +4,7 @@
 
 #include <cstdlib>
 #include <opencv2/highgui/highgui.hpp>
-#include <string>
+#include <utility>
 
 #include "cstereo/error.h"
 #include "lib/support/opencv_compat.h"
@@ -13,8 +13,6 @@ namespace cstereo {
 namespace app {
 namespace live {
 namespace {
-
-constexpr char kTitle[] = "cstereo live";
 
 std::string variable(const char* name) {
   const char* value = std::getenv(name);
@@ -42,11 +40,11 @@ void remember_pointer(int, int x, int y, int, void* pointer) {
 
 }  // namespace
 
-Window::Window() {
+Window::Window(std::string title, const std::string& remedy) : title_(std::move(title)) {
   const std::string display = variable("DISPLAY");
-  const char* const advice = " for the window: add --headless, and --overlay to see the picture";
+  const std::string advice = " for the window: " + remedy;
   if (display.empty() && variable("WAYLAND_DISPLAY").empty()) {
-    throw Error(std::string("there is no display") + advice);
+    throw Error("there is no display" + advice);
   }
   if (!display.empty() && x_server_refuses()) {
     throw Error("cannot open the display " + display + advice);
@@ -61,20 +59,20 @@ Window::~Window() {
 void Window::show(const cv::Mat& picture) {
   if (closed_) return;  // imshow would open it again.
   if (size_.area() == 0) {
-    cv::namedWindow(kTitle, support::kResizableBareWindow);
-    cv::setMouseCallback(kTitle, remember_pointer, &pointer_);
+    cv::namedWindow(title_, support::kResizableBareWindow);
+    cv::setMouseCallback(title_, remember_pointer, &pointer_);
   }
-  cv::imshow(kTitle, picture);
-  if (picture.size() != size_) cv::resizeWindow(kTitle, picture.cols, picture.rows);
+  cv::imshow(title_, picture);
+  if (picture.size() != size_) cv::resizeWindow(title_, picture.cols, picture.rows);
   size_ = picture.size();
 }
 
 // Of a closed window, Qt says that it is not visible or throws, and GTK knows nothing.
 bool Window::was_closed() {
   try {
-    const bool visible = cv::getWindowProperty(kTitle, support::kWindowIsVisible) > 0;
+    const bool visible = cv::getWindowProperty(title_, support::kWindowIsVisible) > 0;
     seen_visible_ = seen_visible_ || visible;
-    return seen_visible_ ? !visible : cv::getWindowProperty(kTitle, cv::WND_PROP_AUTOSIZE) < 0;
+    return seen_visible_ ? !visible : cv::getWindowProperty(title_, cv::WND_PROP_AUTOSIZE) < 0;
   } catch (const cv::Exception&) {
     return true;
   }

@@ -1,7 +1,8 @@
-// The one window of `live`, on OpenCV's highgui. For the main thread only.
+// The one window of `live` or `calibrate`, on OpenCV's highgui. For the main thread only.
 #pragma once
 
 #include <opencv2/core/core.hpp>
+#include <string>
 
 namespace cstereo {
 namespace app {
@@ -11,8 +12,9 @@ class Window {
  public:
   static constexpr int kNoKey = -1, kEscape = 27;
 
-  /// Throws Error if there is no display. The window opens with the first picture.
-  Window();
+  /// Throws Error, ending in `remedy`, if there is no display. The window opens with the first
+  /// picture.
+  Window(std::string title, const std::string& remedy);
   Window(const Window&) = delete;
   Window& operator=(const Window&) = delete;
   ~Window();
@@ -28,6 +30,7 @@ class Window {
  private:
   bool was_closed();
 
+  std::string title_;
   cv::Size size_;
   cv::Point pointer_{-1, -1};
   bool seen_visible_ = false, closed_ = false;

@@ -7,6 +7,7 @@
 #include <opencv2/imgproc/imgproc.hpp>
 
 #include "calibration/src/geometry.h"
+#include "lib/support/stretched_grey.h"
 #include "lib/text/text.h"
 
 namespace cstereo {
@@ -15,20 +16,6 @@ namespace {
 
 // The search is slow and unsure on large images, so it runs on a copy of at most this side first.
 constexpr double kSearchSide = 1024;
-
-// Of a colour image this is the green, which is the sharpest and has no colour fringes.
-cv::Mat grey_of(const InputImage& image) {
-  const PixelFormat format = image.format;
-  const bool deep =
-      format == PixelFormat::Grey16 || format == PixelFormat::Bgr16 || format == PixelFormat::Rgb16;
-  const int channels = bytes_per_pixel(format) / (deep ? 2 : 1);
-  const cv::Mat whole(image.height, image.width, CV_MAKETYPE(deep ? CV_16U : CV_8U, channels),
-                      const_cast<void*>(image.data), image.pitch_bytes);
-  cv::Mat grey;
-  cv::extractChannel(whole, grey, channels == 1 || format == PixelFormat::Yuyv ? 0 : 1);
-  cv::normalize(grey, grey, 0, 255, cv::NORM_MINMAX, CV_8U);
-  return grey;
-}
 
 bool search(const cv::Mat& grey, double scale, const Board& board,
             std::vector<cv::Point2f>& corners) {
@@ -131,7 +118,7 @@ Corners find_corners(const InputImage& image, const Board& board) {
   if (!image.data || image.width < 1 || image.height < 1 || image.memory != Memory::Host) {
     throw Error("corners can be found only in a host image that is not empty");
   }
-  const cv::Mat grey = calibration::grey_of(image);
+  const cv::Mat grey = support::stretched_grey(image);
   const double scale = std::min(1.0, calibration::kSearchSide / std::max(grey.cols, grey.rows));
   std::vector<cv::Point2f> found;
   if (!calibration::search(grey, scale, board, found) &&

@@ -29,7 +29,7 @@ Camera read_camera(const Node& node) {
 
   const Node& lens = node.at("lens");
   try {
-    camera.lens = parse_lens(lens.string());
+    camera.lens = parse_lens(text::lower_case(lens.string()));
   } catch (const OptionError& error) {
     text::fail_at(lens.path(), lens.line(), error.what());
   }

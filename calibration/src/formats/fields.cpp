@@ -90,7 +90,7 @@ Rotation rotation_from(const Node& matrix) {
 Pose pose_from(const Node& matrix) {
   std::vector<double> m = numbers_in(matrix);
   if (m.size() != 12) m = numbers_in(matrix, 16);
-  const Pose pose = {{m[0], m[1], m[2], m[4], m[5], m[6], m[8], m[9], m[10]}, {m[3], m[7], m[11]}};
+  Pose pose = {{m[0], m[1], m[2], m[4], m[5], m[6], m[8], m[9], m[10]}, {m[3], m[7], m[11]}};
   if (!is_rotation(pose.rotation) || (m.size() == 16 && (m[12] != 0 || m[15] != 1))) {
     matrix.fail("must be a rotation and a translation, row by row");
   }

@@ -12,6 +12,12 @@ namespace {
 using text::Node;
 using Kind = Node::Kind;
 
+std::string unquoted(const std::string& padded) {
+  const std::string value = text::trimmed(padded);
+  const bool quotes = value.size() >= 2 && value.front() == '"' && value.back() == '"';
+  return quotes ? value.substr(1, value.size() - 2) : value;
+}
+
 // OpenCV's XML is elements that hold either text or elements. cv::FileStorage would read it too,
 // but recurses without limit, gives values no line, and prints its errors in old versions.
 class XmlReader {
@@ -66,9 +72,7 @@ class XmlReader {
       node.add(element(tag, depth + 1), tag);
     }
     if (tag != "/" + name) fail(text::quoted(tag) + " does not close " + text::quoted(name));
-    if (node) return node;
-    value.erase(std::remove(value.begin(), value.end(), '"'), value.end());
-    return file_.make(Kind::Scalar, line, text::trimmed(value));
+    return node ? node : file_.make(Kind::Scalar, line, unquoted(value));
   }
 
   const std::string& contents_;
@@ -98,7 +102,7 @@ Node parse_lines(const std::string& contents, const std::string& path, Node& con
     const std::size_t mark = line.find_first_of("=:");
     if (mark > kLongestKey || root.children().size() == kMaxEntries) continue;
     const std::string key = section + text::lower_case(text::trimmed(line.substr(0, mark)));
-    const std::string value = text::trimmed(line.substr(mark + 1));
+    const std::string value = unquoted(line.substr(mark + 1));
     if (!root.find(key)) {
       root.add(root.make(Kind::Scalar, number, value), key);
     } else if (!conflict && root.at(key).string() != value) {

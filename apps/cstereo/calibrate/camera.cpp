@@ -1,0 +1,129 @@
+// Views of the board from a camera or a video.
+#include <memory>
+
+#include "apps/cstereo/calibrate/preview.h"
+#include "apps/cstereo/calibrate/views.h"
+#include "apps/cstereo/interruption.h"
+#include "apps/cstereo/live/window.h"
+#include "cstereo/io.h"
+#include "lib/support/files.h"
+#include "lib/support/stretched_grey.h"
+
+namespace cstereo {
+namespace app {
+namespace {
+
+using live::Window;
+using Verdict = ViewCollector::Verdict;
+
+const char* advice_for(Verdict verdict) {
+  if (verdict == Verdict::NoBoard) return "show the whole board to both cameras";
+  return verdict == Verdict::Moving ? "hold it still" : "move it, and tilt it another way";
+}
+
+std::string name_of_view(std::size_t number) {
+  return (number < 10 ? "view0" : "view") + std::to_string(number);
+}
+
+// Views of an earlier run would be overwritten, or mixed in when the folder is solved.
+void prepare_folder(const std::string& folder) {
+  support::make_folders(folder);
+  if (!list_images(folder).empty())
+    throw Error(folder + " already holds images; --save needs a new folder");
+  support::require_writable(support::join(folder, name_of_view(1)));
+}
+
+void save(const std::string& stem, const CapturedPair& pair) {
+  write_image(stem + "_left.png", support::stretched_grey(pair.left));
+  write_image(stem + "_right.png", support::stretched_grey(pair.right));
+}
+
+class Session {
+ public:
+  Session(const CameraPlan& plan, const Board& board, const InputImage& first)
+      : plan_(plan),
+        board_(board),
+        size_(first.width, first.height),
+        still_(board, first.width),
+        any_(board, first.width, false) {}
+
+  bool complete() const { return still_.views().size() >= wanted(); }
+
+  // Returns false if the frame cannot belong with the earlier ones.
+  bool look_at(const CapturedPair& pair, Window* window) {
+    if (cv::Size(pair.left.width, pair.left.height) != size_) {
+      report("the frames changed size; solving the views so far");
+      return false;
+    }
+    const BoardView view = {find_corners(pair.left, board_), find_corners(pair.right, board_)};
+    const Verdict verdict = still_.offer(view);
+    if (any_.views().size() < wanted()) any_.offer(view);
+    const std::size_t count = still_.views().size();
+    const std::string progress = std::to_string(count) + " of " + std::to_string(wanted()) +
+                                 " views: " + advice_for(verdict);
+    if (verdict == Verdict::Taken) {
+      if (!plan_.save_folder.empty())
+        save(support::join(plan_.save_folder, name_of_view(count)), pair);
+      if (!complete()) report(progress);
+    }
+    if (window)
+      window->show(draw_preview(pair, view, still_.views(), progress + "  (Enter: solve now)"));
+    return true;
+  }
+
+  // A file of single frames, one a pose, never shows the board twice in one place.
+  NamedViews finish(bool source_ended) const {
+    NamedViews named;
+    named.width = size_.width;
+    named.height = size_.height;
+    named.views = still_.views();
+    if (source_ended && 2 * named.views.size() < any_.views().size()) {
+      report("the board was seldom still, so views of it in motion are used too");
+      named.views = any_.views();
+    }
+    if (any_.views().empty())
+      throw Error("no frame showed the whole board to both cameras; check --board and --layout");
+    for (std::size_t i = 1; i <= named.views.size(); ++i) named.names.push_back(name_of_view(i));
+    return named;
+  }
+
+ private:
+  std::size_t wanted() const { return plan_.views; }
+
+  const CameraPlan& plan_;
+  Board board_;
+  cv::Size size_;
+  ViewCollector still_, any_;
+};
+
+bool asks_to_finish(int key) {
+  return key == '\r' || key == '\n' || key == 'q' || key == Window::kEscape;
+}
+
+}  // namespace
+
+NamedViews views_from_camera(const CameraPlan& plan, const Board& board) {
+  const std::unique_ptr<Window> window(
+      plan.headless ? nullptr : new Window("cstereo calibrate", "add --headless"));
+  if (!plan.save_folder.empty()) prepare_folder(plan.save_folder);
+  catch_signals();
+  Capture capture(plan.capture);
+  std::unique_ptr<Session> session;
+  Capture::Status status = Capture::Status::Timeout;
+  while (!interrupted() && !(window && asks_to_finish(window->poll()))) {
+    CapturedPair pair;
+    status = capture.read(pair, std::chrono::milliseconds(50));
+    if (status == Capture::Status::End) break;
+    if (status == Capture::Status::Timeout) continue;
+    if (!session) {
+      session.reset(new Session(plan, board, pair.left));
+      report("hold the board still in one place after another; Ctrl-C solves the views so far");
+    }
+    if (!session->look_at(pair, window.get()) || session->complete()) break;
+  }
+  if (!session) throw Error("no frame came from the source");
+  return session->finish(status == Capture::Status::End);
+}
+
+}  // namespace app
+}  // namespace cstereo

@@ -1,0 +1,14 @@
+// Ctrl-C, and its kin, as a request to finish properly.
+#pragma once
+
+namespace cstereo {
+namespace app {
+
+/// From now on a signal to end the program only sets interrupted(), and a write that cannot be done
+/// fails instead of raising one.
+void catch_signals();
+
+bool interrupted();
+
+}  // namespace app
+}  // namespace cstereo
