@@ -23,8 +23,21 @@ void validate_pinhole(const std::string& name, double fx, double fy, double cx, 
   if (!std::isfinite(cx + cy)) throw Error("the " + name + " principal point is not finite");
 }
 
-void validate_camera(const std::string& name, const Camera& camera) {
+// Some tools give intrinsics in millimetres, or as parts of the image. The bounds are far outside
+// any lens: a fisheye of 360 degrees has a focal length of a sixth of the image.
+void validate_scale(const std::string& name, const Camera& camera, double side) {
+  if (std::min(camera.fx_px, camera.fy_px) > side / 20 &&
+      std::max(camera.fx_px, camera.fy_px) < side * 1000 &&
+      std::hypot(camera.cx_px, camera.cy_px) < side * 100) {
+    return;
+  }
+  throw Error("the " + name + " focal length (" + text::rounded(camera.fx_px) + ", " +
+              text::rounded(camera.fy_px) + ") or principal point is not in this image's pixels");
+}
+
+void validate_camera(const std::string& name, const Camera& camera, const Rig& rig) {
   validate_pinhole(name, camera.fx_px, camera.fy_px, camera.cx_px, camera.cy_px);
+  if (rig.width != 0) validate_scale(name, camera, std::max(rig.width, rig.height));
   const std::size_t count = coefficients_of(camera).size();
   for (std::size_t i = 0; i < camera.distortion.size(); ++i) {
     if (i < count ? std::isfinite(camera.distortion[i]) : camera.distortion[i] == 0) continue;
@@ -103,8 +116,8 @@ void validate_size(const std::string& name, int width, int height) {
 
 void validate_model(const Rig& rig) {
   if (rig.width != 0 || rig.height != 0) validate_size("image", rig.width, rig.height);
-  validate_camera("left camera's", rig.left);
-  validate_camera("right camera's", rig.right);
+  validate_camera("left camera's", rig.left, rig);
+  validate_camera("right camera's", rig.right, rig);
   validate_pose(rig);
   if (!has_view(rig)) return;
   const RectifiedGeometry& ideal = rig.view.geometry;

@@ -3,6 +3,7 @@
 #include <opencv2/calib3d/calib3d.hpp>
 #include <opencv2/imgproc/imgproc.hpp>
 
+#include "calibration/src/lens.h"
 #include "cstereo/opencv.h"
 #include "tests/calibration/rigs.h"
 
@@ -153,6 +154,24 @@ TEST(Chessboard, RefusesViewsThatFixNoRig) {
   EXPECT_TRUE(contains(error_solving(out_of_step), "at one moment"));
   one_camera[0].left.pop_back();
   EXPECT_TRUE(contains(error_solving(one_camera), "54 finite corners"));
+}
+
+TEST(Chessboard, WarnsOfRowsThatDoNotLineUp) {
+  Views views = noisy_views(sample_rig(), 12);
+  cv::RNG random(1);
+  for (BoardView& view : views) {
+    for (SourcePoint& corner : view.right) corner.y += random.gaussian(0.9);
+  }
+  const SolvedRig solved = solve_rig(views, Board(), 640, 480);
+  ASSERT_FALSE(solved.notes.empty());
+  EXPECT_TRUE(contains(solved.notes.back(), "will cost matches"));
+}
+
+TEST(Chessboard, SeesAPoleOnlyInsideTheImage) {
+  Camera camera = {500, 500, 320, 240, Lens::Rational, {{-2.6, 0, 0, 0, 0, -2.59}}};
+  EXPECT_TRUE(calibration::has_pole(camera, {640, 480}));  // At 311 px from the centre.
+  EXPECT_FALSE(calibration::has_pole(camera, {320, 240}));
+  EXPECT_FALSE(calibration::has_pole(sample_rig(Lens::Rational).left, {640, 480}));
 }
 
 TEST(Chessboard, CollectsOnlyStillAndDistinctViews) {

@@ -53,7 +53,7 @@ void explain_no_board(const cv::Mat& image, const Board& board) {
   };
   const bool fits =
       std::min(inner.columns, inner.rows) >= 3 && !find_corners(input_of(image), inner).empty();
-  throw Error("no image shows a whole " + flag(board) + ", which counts inner corners" +
+  throw Error("no pair shows both cameras a whole " + flag(board) + ", which counts inner corners" +
               (fits ? "; " + flag(inner) + " is there" : ", one fewer than the squares each way"));
 }
 
@@ -73,7 +73,7 @@ NamedViews views_from_folders(const Words& folders, const FrameLayout* layout, c
     }
     const BoardView view = {find_corners(input_of(images.left), board),
                             find_corners(input_of(images.right), board)};
-    any_board = any_board || !view.left.empty() || !view.right.empty();
+    any_board = any_board || (!view.left.empty() && !view.right.empty());
     if (sample.empty()) sample = images.left;
     NamedViews& group = by_size[Size(images.left.cols, images.left.rows)];
     group.width = images.left.cols;

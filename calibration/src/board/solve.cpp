@@ -20,6 +20,8 @@ constexpr double kOutlierFactor = 3, kOutlierFloorPx = 0.5;
 // The focal length's standard deviation at which the user is warned, and the rig refused.
 constexpr double kDoubtfulFocal = 0.01, kUselessFocal = 0.05;
 
+constexpr double kPoorRowErrorPx = 0.5;
+
 void require_enough(std::size_t usable, std::size_t given, const char* which) {
   if (usable >= kLeastViews) return;
   throw Error("only " + std::to_string(usable) + " of " + std::to_string(given) + " pairs " +
@@ -90,7 +92,7 @@ void judge(const Scene& scene, const cv::Size& size, double focal_doubt, Notes& 
   if (has_pole(scene.optics.cameras[0], size) || has_pole(scene.optics.cameras[1], size)) {
     throw Error(
         "the rational model breaks down inside the image; add views near its corners, or use the "
-        "radial-tangential model");
+        "fisheye or the radial-tangential model");
   }
   const double distance = cv::norm(scene.sightings[0].pose.translation);
   if (cv::norm(scene.optics.between.translation) < 1e-3 * distance) {
@@ -181,6 +183,10 @@ void measure(const Scene& all, const std::vector<bool>& dropped, const Scene& ke
   }
   solved.overall.reprojection_px = std::sqrt(squares.value());
   solved.overall.row_error_px = rows.value();
+  if (rows.value() > kPoorRowErrorPx) {
+    solved.notes.push_back("a row error of " + text::rounded(rows.value(), 2) +
+                           " px will cost matches; try another lens model, or stiller views");
+  }
 }
 
 }  // namespace
