@@ -1,15 +1,11 @@
-#include <chrono>
 #include <csignal>
-#include <thread>
 
-#include "tests/apps/command.h"
+#include "tests/apps/live_scene.h"
 #include "tests/calibration/rigs.h"
 
 namespace cstereo {
 namespace test {
 namespace {
-
-using Words = std::vector<std::string>;
 
 constexpr int kViews = 8;
 
@@ -202,9 +198,7 @@ TEST_F(Calibrate, AnEndlessSourceStopsAtEnoughViewsOrAtCtrlC) {
   EXPECT_TRUE(contains(enough.out, "6 of 6 pairs used"));
 
   Process process(cstereo_argv(solving({"--headless", "--source", endless})));
-  for (int waits = 0; waits < 6000 && !contains(process.err_so_far(), "8 of 25"); ++waits) {
-    std::this_thread::sleep_for(std::chrono::milliseconds(20));
-  }
+  ASSERT_TRUE(says(process, "8 of 25"));
   folder_.write("rig.yaml", "");
   process.send(SIGINT);
   expect_the_true_rig(process.wait());

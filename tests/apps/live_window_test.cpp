@@ -1,7 +1,8 @@
-// The real window of `cstereo live`, on a private X server.
+// The real window of `cstereo live` and `cstereo calibrate`, on a private X server.
 #include <csignal>
 
 #include "tests/apps/live_scene.h"
+#include "tests/calibration/rigs.h"
 
 namespace cstereo {
 namespace test {
@@ -33,11 +34,13 @@ class LiveWindow : public LiveScene {
     return Process(on_display(Words{"xdotool"} + words)).wait();
   }
 
-  void open(const Words& words) {
-    app_.reset(
-        new Process(on_display(cstereo_argv(live(words + Words{"--snapshots", folder_.path()})))));
+  void open(const Words& words) { start(live(words + Words{"--snapshots", folder_.path()})); }
+
+  // The window is named after the subcommand.
+  void start(const Words& command) {
+    app_.reset(new Process(on_display(cstereo_argv(command))));
     ASSERT_TRUE(eventually([&] {
-      window_ = xdotool({"search", "--onlyvisible", "--name", "^cstereo live$"}).out;
+      window_ = xdotool({"search", "--onlyvisible", "--name", "^cstereo " + command[0] + "$"}).out;
       return !window_.empty();
     })) << app_->err_so_far();
     window_.erase(window_.find('\n'));
@@ -124,6 +127,22 @@ TEST_F(LiveWindow, MatchesAPausedPairAgainWithNewSettings) {
   xdotool({"key", "Escape"});
   const std::string summary = app_->wait().out;
   EXPECT_EQ(std::stoul(summary), support::list_folder(folder_ / "maps").size());
+}
+
+TEST_F(LiveWindow, CalibrateMarksTheCornersAndSolvesAtEnter) {
+  const std::vector<BoardPose> poses = {{cv::Matx33d::eye(), {0.05, -0.03, 0.45}}};
+  const ImagePair board = render_boards(sample_rig(), Board(), poses)[0];
+  cv::Mat frame;
+  cv::hconcat(board.left, board.right, frame);
+  write_image(folder_ / "board.png", frame);
+  ASSERT_NO_FATAL_FAILURE(
+      start({"calibrate", "--square", "25mm", "-o", folder_ / "rig.yaml", "--source",
+             "filesrc location=" + folder_ / "board.png ! pngdec ! imagefreeze"}));
+  const SourcePoint corner = true_view(sample_rig(), Board(), poses[0]).right[0];
+  EXPECT_TRUE(eventually([&] { return shows_colour_at(640 + corner.x, 32 + corner.y); }));
+  ASSERT_TRUE(says(*app_, "1 of 25 views"));
+  xdotool({"key", "Return"});
+  EXPECT_TRUE(contains(app_->wait().err, "only 1 of 1 pairs"));
 }
 
 }  // namespace

@@ -207,7 +207,7 @@ void expect_euroc_rectifies(const std::vector<std::string>& files) {
                 100 * density);
     EXPECT_GT(before, 5);
     EXPECT_LT(after, 0.5);
-    EXPECT_GT(density, 0.6);
+    EXPECT_GT(density, 0.75);
   }
 }
 
