@@ -108,7 +108,7 @@ __global__ void __launch_bounds__(kThreads) aggregate_kernel(Scan scan, StoredVo
       ahead[i] = scout.next();
       if (search.disparities != volumes.depth) searched.keep(costs, kAbsent);
       Bytes added = {};
-      added.add(p2, advance<Math, kLanes>(path, costs, p1, p2, berth));
+      added.add(advance<Math, kLanes>(path, costs, p1, p2, berth));
       if (writes && done + i < length) additions[pixel * slices] = added;
     }
   }

@@ -57,7 +57,8 @@ cudaError_t check_winners(const rules::Check& check, const Words& words,
   template cudaError_t check_winners(const rules::Check&, const Words&, \
                                      rules::Plane<const rules::Winner>, \
                                      rules::Plane<rules::Match>, cudaStream_t)
-CSTEREO_INSTANTIATE(Words);
+CSTEREO_INSTANTIATE(Words<1>);
+CSTEREO_INSTANTIATE(Words<4>);
 CSTEREO_INSTANTIATE(rules::PlainWords<std::uint32_t>);
 CSTEREO_INSTANTIATE(rules::PlainWords<std::uint64_t>);
 

@@ -8,7 +8,7 @@
 namespace cstereo {
 namespace kernels {
 
-/// `Words` is kernels::Words or a rules::PlainWords.
+/// `Words` is a kernels::Words or a rules::PlainWords.
 template <typename Words>
 cudaError_t check_winners(const rules::Check& check, const Words& words,
                           rules::Plane<const rules::Winner> winners,

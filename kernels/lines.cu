@@ -8,15 +8,16 @@
 // lanes of a warp read adjacent ones.
 #include "kernels/lines.h"
 
+#include "kernels/costs.cuh"
 #include "kernels/dispatch.cuh"
 #include "kernels/launch.cuh"
-#include "kernels/path.cuh"
 
 namespace cstereo {
 namespace kernels {
 namespace {
 
-constexpr int kPadding = 16;  // Each half of a line is whole batches.
+constexpr int kQuad = 4;  // Image rows that are stored together.
+constexpr int kRowBatch = 8;
 
 int pairs_for(const rules::Search& search) {
   return search.disparities <= 2 * kWarp ? 1 : search.disparities <= 4 * kWarp ? 2 : 4;
@@ -25,7 +26,7 @@ int pairs_for(const rules::Search& search) {
 template <typename Math, int kPairs, bool kRows>
 class Walker {
  public:
-  __device__ Walker(const Scan& scan, const Words& words, ByteSlice<kPairs>* volume)
+  __device__ Walker(const Scan& scan, const LineWords& words, ByteSlice<kPairs>* volume)
       : scan_(scan),
         words_(words),
         volume_(volume + threadIdx.x),
@@ -55,7 +56,7 @@ class Walker {
         costs[i] = hamming_slice<kPairs>(batch.sites[i].word, lowest + kCells - 1);
       }
       const Batch current = batch;
-      if (left > 0) load<kForward, kSecondHalf>(batch, at + stride);
+      load<kForward, kSecondHalf>(batch, left > 0 ? at + stride : at);
       if (near_edges<kPairs>(scan_.search, x_of(at), kRows ? kBatch : 1)) {
 #pragma unroll
         for (int i = 0; i < kBatch; ++i) correct_edges(costs[i], scan_.search, x_of(at + i), d0_);
@@ -70,8 +71,10 @@ class Walker {
 
  private:
   static constexpr int kCells = 2 * kPairs;
-  static constexpr int kBatch = kRows ? 8 : kPairs == 1 ? 8 : 4;
+  static constexpr int kBatch = kRows ? kRowBatch : kQuad;
   static constexpr int kRightWords = kRows ? kCells + kBatch - 1 : kCells * kBatch;
+
+  static constexpr int kCellStride = kRows ? kQuad * kWarp : kWarp;
 
   struct Batch {
     Site sites[kBatch];
@@ -86,30 +89,37 @@ class Walker {
     return kRows ? blockIdx.x : at;
   }
 
-  // The volume is [x][y][d] for the padded area. A column's steps are then adjacent, and a row's
-  // are one constant stride apart.
+  // The volume is [y / 4][x][y % 4][d], so a batch's steps are a constant stride apart.
   __device__ __forceinline__ ByteSlice<kPairs>* cells(int at) const {
-    return volume_ + static_cast<std::size_t>(x_of(at) * words_.layout.height + y_of(at)) * kWarp;
-  }
-  __device__ __forceinline__ int cell_stride() const {
-    return kRows ? words_.layout.height * kWarp : kWarp;
+    const unsigned y = y_of(at);
+    const unsigned pixel = (y / kQuad * words_.layout.width + x_of(at)) * kQuad + y % kQuad;
+    return volume_ + pixel * std::size_t{kWarp};
   }
 
   template <bool kForward, bool kSecondHalf>
   __device__ __forceinline__ void load(Batch& batch, int at) const {
-    const rules::Plane<Site>& sites = kForward ? words_.forward : words_.backward;
-    const uint2* site = reinterpret_cast<const uint2*>(&sites(x_of(at), y_of(at)));
-    const std::uint32_t* right = &words_.right(kRows ? at / kCells : 0, y_of(at));
+    const Site* sites = &LineWords::at(kForward ? words_.forward : words_.backward, x_of(at), y_of(at));
+    const ByteSlice<kPairs>* stored = cells(at);
 #pragma unroll
     for (int i = 0; i < kBatch; ++i) {
-      const uint2 loaded = __ldg(site + (kRows ? i : i * sites.stride));
-      batch.sites[i] = {loaded.x, loaded.y};
-      batch.stored[i] = kRows && !kSecondHalf ? ByteSlice<kPairs>() : cells(at)[i * cell_stride()];
+      batch.stored[i] = kRows && !kSecondHalf ? ByteSlice<kPairs>() : stored[i * kCellStride];
+      if (kRows) {
+        const uint2 one = __ldg(reinterpret_cast<const uint2*>(sites + i * kQuad));
+        batch.sites[i] = {one.x, one.y};
+      } else if (i % 2 == 0) {
+        load_sites(sites + i, batch.sites + i);
+      }
     }
 #pragma unroll
-    for (int i = 0; i < kRightWords; ++i) {
-      const int deals = i / kCells * (kRows ? 1 : words_.right.stride);
-      batch.right[i] = __ldg(right + (places_[i % kCells] + deals));
+    for (int cell = 0; cell < kCells; ++cell) {
+      const std::uint32_t* right =
+          &LineWords::at(words_.right, places_[cell] + (kRows ? at / kCells : 0), y_of(at));
+      if (kRows) {
+#pragma unroll
+        for (int i = cell; i < kRightWords; i += kCells) batch.right[i] = __ldg(right + i / kCells * kQuad);
+      } else {
+        load_words<kCells>(right, batch.right + cell);
+      }
     }
   }
 
@@ -123,11 +133,11 @@ class Walker {
       const int i = kForward ? step : kBatch - 1 - step;
       const Pair p1 = spread < kRows ? 0 : 2 > (batch.sites[i].penalties);
       const Pair p2 = spread < kRows ? 1 : 3 > (batch.sites[i].penalties);
-      const Slice<kPairs> relief = advance<Math, kWarp>(path_, costs[i], p1, p2, berth_);
+      const Added<Math, kPairs> added = advance<Math, kWarp>(path_, costs[i], p1, p2, berth_);
       ByteSlice<kPairs> stored = batch.stored[i];
       if (kRows || !kSecondHalf) {
-        stored.add(p2, relief);
-        cells(at)[i * cell_stride()] = stored;
+        stored.add(added);
+        cells(at)[i * kCellStride] = stored;
       } else {
         Slice<kPairs> sums;
 #pragma unroll
@@ -144,7 +154,7 @@ class Walker {
   }
 
   const Scan& scan_;
-  const Words& words_;
+  const LineWords& words_;
   ByteSlice<kPairs>* volume_;
   int d0_;
   Berth berth_;
@@ -153,11 +163,11 @@ class Walker {
 };
 
 template <typename Math, int kPairs, bool kRows>
-__global__ void __launch_bounds__(2 * kWarp)
-    lines_kernel(Scan scan, Words words, std::uint8_t* volume) {
+__global__ void __launch_bounds__(2 * kWarp, kRows || kPairs > 2 ? 4 : 12)
+    lines_kernel(Scan scan, LineWords words, std::uint8_t* volume) {
   Walker<Math, kPairs, kRows> walker(scan, words, reinterpret_cast<ByteSlice<kPairs>*>(volume));
-  // Taken from lane 0, so that the compiler knows that a warp does not diverge.
-  const bool forward = shuffle(threadIdx.y, 0) == 0;
+  // Through a ballot, so that the compiler knows that a warp does not diverge.
+  const bool forward = ballot(threadIdx.y == 0) != 0;
   forward ? walker.template walk_half<true, false>() : walker.template walk_half<false, false>();
   __syncthreads();
   forward ? walker.template walk_half<true, true>() : walker.template walk_half<false, true>();
@@ -166,7 +176,7 @@ __global__ void __launch_bounds__(2 * kWarp)
 template <bool kRows>
 struct Job {
   const Scan& scan;
-  const Words& words;
+  const LineWords& words;
   std::uint8_t* volume;
   cudaStream_t stream;
 
@@ -184,8 +194,9 @@ struct Job {
 
 WordLayout lines_layout(const rules::Search& search) {
   const int pairs = pairs_for(search);
-  return {rules::round_up(search.width, kPadding), rules::round_up(search.height, kPadding),
-          2 * pairs * kWarp, 0, pairs / 2 + 1};
+  // Each half of a line is whole batches.
+  return {rules::round_up(search.width, 2 * kRowBatch), rules::round_up(search.height, 2 * kQuad),
+          2 * pairs * kWarp, pairs / 2 + 1};
 }
 
 std::uint64_t lines_volume_bytes(const rules::Search& search) {
@@ -193,12 +204,12 @@ std::uint64_t lines_volume_bytes(const rules::Search& search) {
   return static_cast<std::uint64_t>(layout.width) * layout.height * layout.span;
 }
 
-cudaError_t scan_rows(const Scan& scan, const Words& words, std::uint8_t* volume,
+cudaError_t scan_rows(const Scan& scan, const LineWords& words, std::uint8_t* volume,
                       cudaStream_t stream) {
   return Job<true>{scan, words, volume, stream}.start();
 }
 
-cudaError_t scan_columns(const Scan& scan, const Words& words, std::uint8_t* volume,
+cudaError_t scan_columns(const Scan& scan, const LineWords& words, std::uint8_t* volume,
                          cudaStream_t stream) {
   return Job<false>{scan, words, volume, stream}.start();
 }

@@ -46,18 +46,37 @@ __device__ __forceinline__ Pair slice_min(const Slice<kPairs>& path, const Slice
     if (from_sides && i > 1 && (i % 4 == 1 || i % 4 == 2)) least = Math::min(least, sides[i]);
   }
   *bias = from_sides ? p1 : 0;
+  if (Math::kMinIsOneInstruction) return Math::min(least, __byte_perm(least, 0, 0x1032));
   return ::min(__byte_perm(least, 0, 0x1010), __byte_perm(least, 0, 0x3232));
 }
 
-/// Moves `path` on to a pixel with these costs. Returns each cell's relief: how much less than p2
-/// the path adds to its cost. Penalties of 0 start a path afresh, whatever it held.
+/// What a path has added to each cell's cost, L - C, in the form that is free to have: itself with
+/// a true minimum, and what it falls short of P2 with a saturating subtraction.
+template <typename Math, int kPairs>
+struct Added {
+  Slice<kPairs> held;
+  Pair base;
+
+  /// L - C, less `base`.
+  __device__ __forceinline__ Pair above_base(int i) const {
+    return Math::kMinIsOneInstruction ? held[i] : 0 - held[i];
+  }
+  /// L - C of registers 2j and 2j + 1, in bytes.
+  __device__ __forceinline__ std::uint32_t bytes(int j) const {
+    const std::uint32_t both = shift_add<8>(held[2 * j + 1], held[2 * j]);
+    return Math::kMinIsOneInstruction ? both : base * 0x101U - both;
+  }
+};
+
+/// Moves `path` on to a pixel with these costs. Penalties of 0 start it afresh, whatever it held.
 template <typename Math, int kLanes, int kPairs>
-__device__ __forceinline__ Slice<kPairs> advance(Slice<kPairs>& path, const Slice<kPairs>& costs,
-                                                 Pair p1, Pair p2, const Berth& berth) {
+__device__ __forceinline__ Added<Math, kPairs> advance(Slice<kPairs>& path,
+                                                       const Slice<kPairs>& costs, Pair p1, Pair p2,
+                                                       const Berth& berth) {
   const Pair first = path[0], last = path[kPairs - 1];
   const Pair lower = __byte_perm(shuffle_up(last), last, 0x5432) | berth.no_lower;
   const Pair upper = __byte_perm(first, shuffle_down(first), 0x5432) | berth.no_upper;
-  Slice<kPairs> sides, relief;
+  Slice<kPairs> sides;
 #pragma unroll
   for (int i = 0; i < kPairs; ++i) {
     const Pair below = i > 0 ? path[i - 1] : lower, above = i + 1 < kPairs ? path[i + 1] : upper;
@@ -65,13 +84,18 @@ __device__ __forceinline__ Slice<kPairs> advance(Slice<kPairs>& path, const Slic
   }
   Pair bias;
   const Pair least = group_min<kLanes>(slice_min<Math>(path, sides, p1, &bias));
-  const Pair jump = settled(least - bias + p2), ceiling = settled(p2 + berth.idle);
+  const Pair jump = settled(least - bias + p2);
+  Added<Math, kPairs> added;
+  added.base = Math::kMinIsOneInstruction ? 0 : p2;
+  const Pair lift = settled(added.base + berth.idle);
 #pragma unroll
   for (int i = 0; i < kPairs; ++i) {
-    relief[i] = settled(Math::excess(jump, Math::min(path[i], sides[i])));
-    path[i] = settled(costs[i] + ceiling - relief[i]);
+    const Pair near = Math::min(path[i], sides[i]);
+    added.held[i] = settled(Math::kMinIsOneInstruction ? Math::min(near, jump) - least
+                                                       : Math::excess(jump, near));
+    path[i] = settled(costs[i] + lift + added.above_base(i));
   }
-  return relief;
+  return added;
 }
 
 /// A set of a slice's cells: bit i for the low half of register i, and bit 16 + i for the high.
@@ -95,40 +119,6 @@ struct CellSet {
     }
   }
 };
-
-/// The costs of `left` against right words, of which `right[-c]` meets cell c.
-template <int kPairs>
-__device__ __forceinline__ Slice<kPairs> hamming_slice(std::uint32_t left,
-                                                       const std::uint32_t* right) {
-  Slice<kPairs> costs;
-#pragma unroll
-  for (int i = 0; i < kPairs; ++i) {
-    costs[i] = shift_add<16>(__popc(left ^ right[-i - kPairs]), __popc(left ^ right[-i]));
-  }
-  return costs;
-}
-
-/// Corrects the costs of pixel `x`'s slice from disparity `d0`, where it meets no right pixel or
-/// the range ends within it.
-template <int kPairs>
-__device__ __forceinline__ void correct_edges(Slice<kPairs>& costs, const rules::Search& search,
-                                              int x, int d0) {
-  const int right_x = search.right_x(x, d0);
-  CellSet<kPairs>::range(right_x - search.right_end + 1, right_x - search.right_begin + 1)
-      .keep(costs, search.outside_cost);
-  if (search.disparities % (2 * kPairs) == 0) return;
-  // A wholly idle slice is Berth's business, and must not be made absent twice.
-  const int cells = d0 < search.disparities ? search.disparities - d0 : 2 * kPairs;
-  CellSet<kPairs>::range(0, cells).keep(costs, kAbsent);
-}
-
-/// Whether correct_edges could change anything for pixels `x` to `x` + `count` - 1.
-template <int kPairs>
-__device__ __forceinline__ bool near_edges(const rules::Search& search, int x, int count) {
-  return search.right_x(x, search.disparities - 1) < search.right_begin ||
-         search.right_x(x + count - 1, 0) >= search.right_end ||
-         search.disparities % (2 * kPairs) != 0;
-}
 
 /// The sum of a cell that must not win. Every other sum is below it.
 constexpr Pair kBarred = 0xfff;
@@ -168,12 +158,10 @@ template <int kPairs>
 struct alignas(2 * kPairs) ByteSlice {
   std::uint32_t words[kPairs / 2];
 
-  /// Adds `ceiling` less `relief` to every cell.
-  __device__ __forceinline__ void add(Pair ceiling, const Slice<kPairs>& relief) {
+  template <typename Math>
+  __device__ __forceinline__ void add(const Added<Math, kPairs>& added) {
 #pragma unroll
-    for (int j = 0; j < kPairs / 2; ++j) {
-      words[j] += shift_add<8>(ceiling, ceiling) - shift_add<8>(relief[2 * j + 1], relief[2 * j]);
-    }
+    for (int j = 0; j < kPairs / 2; ++j) words[j] += added.bytes(j);
   }
 
   /// Register i, with `high` as the upper byte of both cells.
@@ -187,8 +175,9 @@ template <>
 struct ByteSlice<1> {
   std::uint16_t cells;
 
-  __device__ __forceinline__ void add(Pair ceiling, const Slice<1>& relief) {
-    cells += __byte_perm(ceiling - relief[0], 0, 0x4420);
+  template <typename Math>
+  __device__ __forceinline__ void add(const Added<Math, 1>& added) {
+    cells += __byte_perm(added.base + added.above_base(0), 0, 0x4420);
   }
   __device__ __forceinline__ Pair pair(int, std::uint32_t high = 0) const {
     return __byte_perm(cells, high, 0x4140);

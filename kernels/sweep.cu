@@ -11,12 +11,15 @@
 // one is always running or finished. The second sweep is the first turned by 180 degrees.
 #include "kernels/sweep.h"
 
+#include "kernels/costs.cuh"
 #include "kernels/dispatch.cuh"
 #include "kernels/launch.cuh"
-#include "kernels/path.cuh"
 
 #ifndef SWEEP_BLOCKS
-#define SWEEP_BLOCKS 16
+#define SWEEP_BLOCKS 12
+#endif
+#ifndef SWEEP_EARLY
+#define SWEEP_EARLY 0
 #endif
 
 namespace cstereo {
@@ -126,25 +129,15 @@ struct Row {
                                        const rules::Plane<std::uint32_t>& right, int y,
                                        const int (&places)[kWindowUnits]) {
 #pragma unroll
-    for (int i = 0; i < kColumns; i += 2) {
-      const uint4 two = __ldg(reinterpret_cast<const uint4*>(first_site + i));
-      sites[i] = {two.x, two.y};
-      sites[i + 1] = {two.z, two.w};
-    }
+    for (int i = 0; i < kColumns; i += 2) load_sites(first_site + i, sites + i);
 #pragma unroll
-    for (int i = 0; i < kWindowUnits; ++i) {
-      const uint4 four = __ldg(reinterpret_cast<const uint4*>(&right(places[i], y)));
-      window[4 * i] = four.x;
-      window[4 * i + 1] = four.y;
-      window[4 * i + 2] = four.z;
-      window[4 * i + 3] = four.w;
-    }
+    for (int i = 0; i < kWindowUnits; ++i) load_words<1>(&right(places[i], y), window + 4 * i);
   }
 };
 
 // A plain strip has no cell outside the right image or the range, and no uniqueness test.
 template <typename Math, int kLanes, bool kForward, bool kPlain>
-__device__ __forceinline__ void sweep_strip(const Scan& scan, const Words& words, Bytes* volume,
+__device__ __forceinline__ void sweep_strip(const Scan& scan, const SweepWords& words, Bytes* volume,
                                             Handover<kLanes>& handover, int strip_x) {
   constexpr int kGroups = kWarp / kLanes;
   const rules::Search& search = scan.search;
@@ -164,7 +157,7 @@ __device__ __forceinline__ void sweep_strip(const Scan& scan, const Words& words
   };
 
   Slice<kPairs> down[kColumns] = {};
-  Row row;
+  Row row, next;
   row.load(&sites(x0, row_at(0)), words.right, row_at(0), places);
 #pragma unroll 1
   for (int step = 0; step < search.height + kGroups - 1; ++step) {
@@ -185,30 +178,31 @@ __device__ __forceinline__ void sweep_strip(const Scan& scan, const Words& words
 #pragma unroll
     for (int i = 0; i < kColumns; ++i) {
       const int c = kForward ? i : kColumns - 1 - i;
+      if (SWEEP_EARLY && i == 0) next.load(&sites(x0, row_at(turn + 1)), words.right, row_at(turn + 1), places);
       const std::uint32_t penalties = row.sites[c].penalties;
       Slice<kPairs> costs = hamming_slice<kPairs>(row.sites[c].word, row.window + kCells + c);
-      if (i == kColumns - 1) {
+      if (SWEEP_EARLY && i == kColumns - 1) row = next;
+      if (!SWEEP_EARLY && i == kColumns - 1) {
         row.load(&sites(x0, row_at(turn + 1)), words.right, row_at(turn + 1), places);
       }
       if (!kPlain) correct_edges(costs, search, unhoisted(x0) + c, unhoisted(d0));
-      const Pair p2_across = spread<1>(penalties), p2_down = spread<3>(penalties);
-      const Slice<kPairs> relief_down =
-          advance<Math, kLanes>(down[c], costs, spread<2>(penalties), p2_down, berth);
-      const Slice<kPairs> relief_across =
-          advance<Math, kLanes>(across, costs, spread<0>(penalties), p2_across, berth);
+      const Added<Math, kPairs> by_down =
+          advance<Math, kLanes>(down[c], costs, spread<2>(penalties), spread<3>(penalties), berth);
+      const Added<Math, kPairs> by_across =
+          advance<Math, kLanes>(across, costs, spread<0>(penalties), spread<1>(penalties), berth);
       if (kForward) {
-        stored[c].add(p2_across + p2_down, relief_across);
-        stored[c].add(0, relief_down);
+        stored[c].add(by_across);
+        stored[c].add(by_down);
         if (live && searched) cells[c * kLanes] = stored[c];
       } else {
-        // 256 stands in for p2_down, which would cost another add.
+        // 256 comes free with the unpacking, and stands in for the base, which would cost an add.
         Slice<kPairs> sums;
 #pragma unroll
         for (int k = 0; k < kPairs; ++k) {
-          sums[k] = settled(stored[c].pair(k, 1) + across[k] - relief_down[k]);
+          sums[k] = settled(stored[c].pair(k, 1) + across[k] + by_down.above_base(k));
         }
         winners[c] =
-            pick_winner<Math, kLanes>(sums, 256 - (penalties >> 24), kPlain ? d0 : unhoisted(d0),
+            pick_winner<Math, kLanes>(sums, 256 - (by_down.base >> 16), kPlain ? d0 : unhoisted(d0),
                                       search.disparities, kPlain ? 0 : scan.uniqueness_percent)
                 .bits;
       }
@@ -223,7 +217,7 @@ __device__ __forceinline__ void sweep_strip(const Scan& scan, const Words& words
 
 template <typename Math, int kLanes, bool kForward>
 __global__ void __launch_bounds__(kWarp, SWEEP_BLOCKS)
-    sweep_kernel(Scan scan, Words words, Bytes* volume, uint4* relay) {
+    sweep_kernel(Scan scan, SweepWords words, Bytes* volume, uint4* relay) {
   constexpr int kStripColumns = kWarp / kLanes * kColumns;
   __shared__ uint4 mail[2 * Handover<kLanes>::kMailRow];
   const int strip = shuffle(threadIdx.x == 0 ? atomicInc(&relay->x, gridDim.x - 1) : 0, 0);
@@ -242,7 +236,7 @@ __global__ void __launch_bounds__(kWarp, SWEEP_BLOCKS)
 template <bool kForward>
 struct Job {
   const Scan& scan;
-  const Words& words;
+  const SweepWords& words;
   SweepMemory memory;
   cudaStream_t stream;
 
@@ -262,7 +256,7 @@ struct Job {
 WordLayout sweep_layout(const rules::Search& search) {
   const int lanes = lanes_for(search);
   return {rules::round_up(search.width, kWarp / lanes * kColumns),
-          rules::round_up(search.height, 4), lanes * kCells, 2, 2};
+          rules::round_up(search.height, 4), lanes * kCells, 2};
 }
 
 std::uint64_t sweep_volume_bytes(const rules::Search& search) {
@@ -275,12 +269,12 @@ std::size_t sweep_relay_bytes(const rules::Search& search) {
   return sizeof(uint4) * (kTicketParts + (search.height + 1) * 2 * lanes_for(search));
 }
 
-cudaError_t sweep_forward(const Scan& scan, const Words& words, SweepMemory memory,
+cudaError_t sweep_forward(const Scan& scan, const SweepWords& words, SweepMemory memory,
                           cudaStream_t stream) {
   return Job<true>{scan, words, memory, stream}.start();
 }
 
-cudaError_t sweep_backward(const Scan& scan, const Words& words, SweepMemory memory,
+cudaError_t sweep_backward(const Scan& scan, const SweepWords& words, SweepMemory memory,
                            cudaStream_t stream) {
   return Job<false>{scan, words, memory, stream}.start();
 }

@@ -9,6 +9,8 @@ namespace kernels {
 /// Two paths' additions must fit in a byte.
 constexpr int kSweepMaxP2 = 127;
 
+using SweepWords = Words<1>;
+
 WordLayout sweep_layout(const rules::Search& search);
 
 struct SweepMemory {
@@ -19,12 +21,12 @@ std::uint64_t sweep_volume_bytes(const rules::Search& search);
 std::size_t sweep_relay_bytes(const rules::Search& search);
 
 /// The paths that run right and down. Fills the volume.
-cudaError_t sweep_forward(const Scan& scan, const Words& words, SweepMemory memory,
+cudaError_t sweep_forward(const Scan& scan, const SweepWords& words, SweepMemory memory,
                           cudaStream_t stream);
 
 /// The paths that run left and up. Reads the volume and fills `scan.winners`. The two sweeps must
 /// alternate.
-cudaError_t sweep_backward(const Scan& scan, const Words& words, SweepMemory memory,
+cudaError_t sweep_backward(const Scan& scan, const SweepWords& words, SweepMemory memory,
                            cudaStream_t stream);
 
 }  // namespace kernels

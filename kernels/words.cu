@@ -12,8 +12,26 @@ namespace {
 constexpr int kThreads = 128;
 constexpr int kColumns = kThreads - kStripApron;
 
+// Writes rows y0 to y0 + 3 of column x: with interleaved rows, in whole 16-byte stores.
+template <int kRows, typename T>
+__device__ __forceinline__ void write_column(const rules::Plane<T>& plane, int x, int y0,
+                                             const T (&values)[kStripRows]) {
+  struct alignas(kRows == 1 ? alignof(T) : 16) Rows {
+    T values[kRows];
+  };
+  T* const first = &Words<kRows>::at(plane, x, y0);
+#pragma unroll
+  for (int row = 0; row < kStripRows; row += kRows) {
+    Rows rows;
+#pragma unroll
+    for (int i = 0; i < kRows; ++i) rows.values[i] = values[row + i];
+    *reinterpret_cast<Rows*>(first + row * plane.stride) = rows;
+  }
+}
+
 // Writes the sites of rows y0 to y0 + 3 of column x, whose pixels are at `column`.
-__device__ __forceinline__ void write_sites(const Scan& scan, const Words& words,
+template <int kRows>
+__device__ __forceinline__ void write_sites(const Scan& scan, const Words<kRows>& words,
                                             const std::uint32_t* column, int x, int y0,
                                             const std::uint32_t (&made)[kStripRows]) {
   // Row -1 to 4 of the strip, and dx columns aside.
@@ -27,6 +45,7 @@ __device__ __forceinline__ void write_sites(const Scan& scan, const Words& words
   };
   const int width = scan.search.width, height = scan.search.height;
   const rules::PenaltyTable& table = *scan.penalties;
+  Site forward[kStripRows], backward[kStripRows];
   std::uint32_t above = between(table.vertical, y0 > 0, grey(0, 0), grey(-1, 0));
 #pragma unroll
   for (int row = 0; row < kStripRows; ++row) {
@@ -34,14 +53,17 @@ __device__ __forceinline__ void write_sites(const Scan& scan, const Words& words
     const std::uint32_t below = between(table.vertical, y + 1 < height, here, grey(row + 1, 0));
     const std::uint32_t before = between(table.horizontal, x > 0, here, grey(row, -1));
     const std::uint32_t after = between(table.horizontal, x + 1 < width, here, grey(row, 1));
-    words.forward(x, y) = {made[row], before + (above << 16)};
-    words.backward(x, y) = {made[row], after + (below << 16)};
+    forward[row] = {made[row], before + (above << 16)};
+    backward[row] = {made[row], after + (below << 16)};
     above = below;
   }
+  write_column<kRows>(words.forward, x, y0, forward);
+  write_column<kRows>(words.backward, x, y0, backward);
 }
 
+template <int kRows>
 __global__ void __launch_bounds__(kThreads)
-    words_kernel(TexturePair images, Scan scan, Words words, int left_strips) {
+    words_kernel(TexturePair images, Scan scan, Words<kRows> words, int left_strips) {
   __shared__ std::uint32_t pixels[kStripWordRows * kThreads];
   const rules::Search& search = scan.search;
   const bool is_left = static_cast<int>(blockIdx.x) < left_strips;
@@ -63,11 +85,9 @@ __global__ void __launch_bounds__(kThreads)
   census_column<rules::CompactCensus>(column, kThreads, made);
   if (is_left) {
     write_sites(scan, words, column, i, y0, made);
-    return;
+  } else {
+    write_column<kRows>(words.right, words.place(i), y0, made);
   }
-  const int place = words.place(i);
-#pragma unroll
-  for (int row = 0; row < kStripRows; ++row) words.right(place, y0 + row) = made[row];
 }
 
 template <typename Pattern>
@@ -100,14 +120,18 @@ template cudaError_t census_plane<rules::CompactCensus>(cudaTextureObject_t, int
 template cudaError_t census_plane<rules::RichCensus>(cudaTextureObject_t, int, int,
                                                      rules::Plane<std::uint64_t>, cudaStream_t);
 
-cudaError_t make_words(TexturePair images, const Scan& scan, const Words& words,
+template <int kRows>
+cudaError_t make_words(TexturePair images, const Scan& scan, const Words<kRows>& words,
                        cudaStream_t stream) {
   const WordLayout& layout = words.layout;
   const int left_strips = rules::divide_up(layout.width, kColumns);
   const dim3 grid(left_strips + rules::divide_up(layout.right_words(), kColumns),
                   layout.height / kStripRows);
-  return launch(words_kernel, grid, kThreads, 0, stream, images, scan, words, left_strips);
+  return launch(words_kernel<kRows>, grid, kThreads, 0, stream, images, scan, words, left_strips);
 }
+
+template cudaError_t make_words(TexturePair, const Scan&, const Words<1>&, cudaStream_t);
+template cudaError_t make_words(TexturePair, const Scan&, const Words<4>&, cudaStream_t);
 
 }  // namespace kernels
 }  // namespace cstereo

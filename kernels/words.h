@@ -19,32 +19,40 @@ struct alignas(8) Site {
 struct WordLayout {
   int width, height;  ///< The searched area, padded; the height to a multiple of 4.
   int span;           ///< The range, padded. Cell d of pixel x meets right word x - d + span.
-  /// A row of right words is dealt, 2^unit_shift at a time, onto 2^pile_shift piles. Lanes that are
-  /// one deal apart then read adjacent addresses.
-  int unit_shift, pile_shift;
+  /// A row of right words is dealt, 16 bytes at a time, onto 2^pile_shift piles. Lanes that are one
+  /// deal apart then read adjacent addresses.
+  int pile_shift;
 
   /// The check also asks for the cost at d = -1.
   CSTEREO_RULE int right_words() const { return width + span + 1; }
   CSTEREO_RULE int row_words() const { return rules::round_up(right_words(), 32 << pile_shift); }
 };
 
+/// The planes hold kRows image rows (1 or 4) in each of theirs, interleaved pixel by pixel. So 16
+/// bytes of right words are 4 columns of a row, or 4 rows of a column.
+template <int kRows>
 struct Words {
   WordLayout layout;
   rules::Plane<Site> forward, backward;  ///< For paths that run right or down, and left or up.
-  rules::Plane<std::uint32_t> right;     ///< Its stride is the layout's row_words().
+  rules::Plane<std::uint32_t> right;     ///< Its stride is kRows times the layout's row_words().
 
-  /// Where right word `index` lies in its row.
-  CSTEREO_RULE int place(int index) const {
-    const int unit = index >> layout.unit_shift, deal = unit >> layout.pile_shift;
-    const int pile = unit - (deal << layout.pile_shift);
-    return pile * (right.stride >> layout.pile_shift) + index -
-           ((unit - deal) << layout.unit_shift);
+  template <typename T>
+  static CSTEREO_RULE T& at(const rules::Plane<T>& plane, int x, unsigned y) {
+    return plane(x * kRows + y % kRows, y / kRows);
+  }
+
+  /// The column of `right` that holds word `index`.
+  CSTEREO_RULE int place(unsigned index) const {
+    constexpr unsigned kUnit = 4 / kRows;
+    const int pile_shift = layout.pile_shift;
+    const unsigned unit = index / kUnit, pile = unit & ((1 << pile_shift) - 1);
+    return pile * (right.stride / kRows >> pile_shift) + (unit >> pile_shift) * kUnit + index % kUnit;
   }
 
   /// As in rules::PlainWords.
-  CSTEREO_RULE std::uint32_t left_word(int x, int y) const { return forward(x, y).word; }
+  CSTEREO_RULE std::uint32_t left_word(int x, int y) const { return at(forward, x, y).word; }
   CSTEREO_RULE std::uint32_t right_word(int x, int y, int d) const {
-    return right(place(x - d + layout.span), y);
+    return at(right, place(x - d + layout.span), y);
   }
 };
 
@@ -55,7 +63,8 @@ cudaError_t census_plane(cudaTextureObject_t image, int left, int top,
                          rules::Plane<typename Pattern::Word> words, cudaStream_t stream);
 
 /// Fills all of `words`, padding included, with rules::CompactCensus.
-cudaError_t make_words(TexturePair images, const Scan& scan, const Words& words,
+template <int kRows>
+cudaError_t make_words(TexturePair images, const Scan& scan, const Words<kRows>& words,
                        cudaStream_t stream);
 
 }  // namespace kernels

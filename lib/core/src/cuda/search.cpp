@@ -90,15 +90,17 @@ Launches plan_staged(const Task& task, Arena& memory) {
   };
 }
 
-kernels::Words allocate_words(const kernels::WordLayout& layout, Arena& memory) {
-  return {layout, memory.plane<kernels::Site>(layout.width, layout.height),
-          memory.plane<kernels::Site>(layout.width, layout.height),
-          memory.plane<std::uint32_t>(layout.row_words(), layout.height)};
+template <int kRows>
+kernels::Words<kRows> allocate_words(const kernels::WordLayout& layout, Arena& memory) {
+  const int rows = layout.height / kRows;
+  return {layout, memory.plane<kernels::Site>(layout.width * kRows, rows),
+          memory.plane<kernels::Site>(layout.width * kRows, rows),
+          memory.plane<std::uint32_t>(layout.row_words() * kRows, rows)};
 }
 
 Launches plan_sweep(const Task& task, Arena& memory) {
   const kernels::Scan scan = task.scan;
-  const kernels::Words words = allocate_words(kernels::sweep_layout(scan.search), memory);
+  const kernels::SweepWords words = allocate_words<1>(kernels::sweep_layout(scan.search), memory);
   const std::vector<std::uint8_t> zeros(kernels::sweep_relay_bytes(scan.search));
   const kernels::SweepMemory held = {
       memory.array<std::uint8_t>(kernels::sweep_volume_bytes(scan.search)),
@@ -113,7 +115,7 @@ Launches plan_sweep(const Task& task, Arena& memory) {
 
 Launches plan_lines(const Task& task, Arena& memory) {
   const kernels::Scan scan = task.scan;
-  const kernels::Words words = allocate_words(kernels::lines_layout(scan.search), memory);
+  const kernels::LineWords words = allocate_words<4>(kernels::lines_layout(scan.search), memory);
   std::uint8_t* const volume = memory.array<std::uint8_t>(kernels::lines_volume_bytes(scan.search));
   return [=](const Queue& queue) {
     queue.stage("words", kernels::make_words(task.textures, scan, words, queue.stream));

@@ -1,0 +1,62 @@
+// Costs worked out in registers from census words, for the kernels that store none.
+#pragma once
+
+#include "kernels/path.cuh"
+#include "kernels/words.h"
+
+namespace cstereo {
+namespace kernels {
+
+/// Two adjacent sites, in one load.
+__device__ __forceinline__ void load_sites(const Site* from, Site* to) {
+  const uint4 two = __ldg(reinterpret_cast<const uint4*>(from));
+  to[0] = {two.x, two.y};
+  to[1] = {two.z, two.w};
+}
+
+/// Four adjacent words, in one load, to registers that are kStride apart.
+template <int kStride>
+__device__ __forceinline__ void load_words(const std::uint32_t* from, std::uint32_t* to) {
+  const uint4 four = __ldg(reinterpret_cast<const uint4*>(from));
+  to[0] = four.x;
+  to[kStride] = four.y;
+  to[2 * kStride] = four.z;
+  to[3 * kStride] = four.w;
+}
+
+/// The costs of `left` against right words, of which `right[-c]` meets cell c.
+template <int kPairs>
+__device__ __forceinline__ Slice<kPairs> hamming_slice(std::uint32_t left,
+                                                       const std::uint32_t* right) {
+  Slice<kPairs> costs;
+#pragma unroll
+  for (int i = 0; i < kPairs; ++i) {
+    costs[i] = shift_add<16>(__popc(left ^ right[-i - kPairs]), __popc(left ^ right[-i]));
+  }
+  return costs;
+}
+
+/// Corrects the costs of pixel `x`'s slice from disparity `d0`, where it meets no right pixel or
+/// the range ends within it.
+template <int kPairs>
+__device__ __forceinline__ void correct_edges(Slice<kPairs>& costs, const rules::Search& search,
+                                              int x, int d0) {
+  const int right_x = search.right_x(x, d0);
+  CellSet<kPairs>::range(right_x - search.right_end + 1, right_x - search.right_begin + 1)
+      .keep(costs, search.outside_cost);
+  if (search.disparities % (2 * kPairs) == 0) return;
+  // A wholly idle slice is Berth's business, and must not be made absent twice.
+  const int cells = d0 < search.disparities ? search.disparities - d0 : 2 * kPairs;
+  CellSet<kPairs>::range(0, cells).keep(costs, kAbsent);
+}
+
+/// Whether correct_edges could change anything for pixels `x` to `x` + `count` - 1.
+template <int kPairs>
+__device__ __forceinline__ bool near_edges(const rules::Search& search, int x, int count) {
+  return search.right_x(x, search.disparities - 1) < search.right_begin ||
+         search.right_x(x + count - 1, 0) >= search.right_end ||
+         search.disparities % (2 * kPairs) != 0;
+}
+
+}  // namespace kernels
+}  // namespace cstereo
