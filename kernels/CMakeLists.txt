@@ -1,6 +1,8 @@
 cstereo_add_library(kernels
   aggregate.cu
+  bands.cu
   check.cu
+  coarse.cu
   dsi.cu
   finish.cu
   lines.cu

@@ -41,7 +41,7 @@ class Scout {
   __device__ Scout(const Scan& scan, const StoredVolumes& volumes, rules::Direction step, int line,
                    int slice)
       : area_(scan.area), step_(step), slices_(volumes.depth / kStoredSlice) {
-    const bool turned = step.dx == 0;
+    const bool turned = step.dx == 0 && volumes.turned_costs != nullptr;
     x_ = step.dy != 0 ? line : step.dx > 0 ? 0 : area_.width - 1;
     y_ = step.dy == 0 ? line : step.dy > 0 ? 0 : area_.height - 1;
     costs_ = reinterpret_cast<const uint4*>(turned ? volumes.turned_costs : volumes.costs) + slice;

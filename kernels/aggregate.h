@@ -14,7 +14,7 @@ constexpr int kStoredSlice = 16;
 struct StoredVolumes {
   int depth;                         ///< Cells for each pixel, padding included.
   const std::uint8_t* costs;         ///< [y][x][d]
-  const std::uint8_t* turned_costs;  ///< [x][y][d]
+  const std::uint8_t* turned_costs;  ///< [x][y][d], or null to do without.
   std::uint8_t* additions;           ///< [path][y][x][d]: L - C, with cells in the kernels' order.
 };
 

@@ -30,38 +30,95 @@ __device__ __forceinline__ void load_strip_column(cudaTextureObject_t image, int
   for (int r = 0; r < kStripWordRows; ++r) column[r * pitch] = pixels[r] | pixels[r + 2] << 16;
 }
 
-/// Bits `kLow` to `kLow` + 31 of the two words whose centres are at `centre`.
+/// A comparison of two pixels' windows at once. `place` has one of bits 8 to 15 in each half, and
+/// the result has the answers there.
 ///
 /// For 8-bit a and b and k >= 8, bit k of b - a + 2^k - 1 says a < b, and nothing borrows from the
 /// other half. So a comparison is an add and a mask that lands in its place, with no shift.
-template <typename Pattern, int kLow>
-__device__ __forceinline__ uint2 census_bits(const std::uint32_t* centre, int pitch) {
+struct IsDarker {
+  __device__ __forceinline__ std::uint32_t operator()(std::uint32_t a, std::uint32_t b,
+                                                      std::uint32_t place) const {
+    return b - a + (place - 0x00010001U);
+  }
+};
+
+/// Whether both pixels are within a limit of the centre.
+struct BothAlike {
+  std::uint32_t centre, bias;
+
+  template <typename Pattern>
+  static __device__ __forceinline__ BothAlike around(const std::uint32_t* centre, int pitch) {
+    std::uint32_t spread = 0;
+#pragma unroll
+    for (int j = -Pattern::kSpreadReach; j <= Pattern::kSpreadReach; ++j) {
+#pragma unroll
+      for (int i = -Pattern::kSpreadReach; i <= Pattern::kSpreadReach; ++i) {
+        spread += __vabsdiffu4(centre[j * pitch + i], *centre);
+      }
+    }
+    const std::uint32_t limit = (spread >> 4 & 0x0fff0fffU) + Pattern::kLeastLimit * 0x00010001U;
+    return {*centre, 0x7fff7fffU - __vminu2(limit, 0x00ff00ffU)};
+  }
+
+  // The upper byte of difference + bias is 0x7f within the limit, and 0x80 past it.
+  __device__ __forceinline__ std::uint32_t alike(std::uint32_t pixels) const {
+    return (__vabsdiffu4(pixels, centre) + bias) ^ 0x80008000U;
+  }
+  __device__ __forceinline__ std::uint32_t operator()(std::uint32_t a, std::uint32_t b,
+                                                      std::uint32_t) const {
+    return alike(a) & alike(b);
+  }
+};
+
+/// Bits `kLow` to `kLow` + 31 of the two words whose centres are at `centre`.
+template <typename Pattern, int kLow, typename Test>
+__device__ __forceinline__ uint2 test_32(const std::uint32_t* centre, int pitch, const Test& test) {
   std::uint32_t bytes[4] = {};
 #pragma unroll
   for (int bit = 0; bit < 32; ++bit) {
     if (kLow + bit >= Pattern::kBits) break;
     const rules::Comparison c = Pattern::comparison(Pattern::kBits - 1 - kLow - bit);
     const std::uint32_t place = 0x01000100U << bit % 8;
-    const std::uint32_t a = centre[c.ay * pitch + c.ax], b = centre[c.by * pitch + c.bx];
-    bytes[bit / 8] |= (b - a + (place - 0x00010001U)) & place;
+    bytes[bit / 8] |= test(centre[c.ay * pitch + c.ax], centre[c.by * pitch + c.bx], place) & place;
   }
   const std::uint32_t low = __byte_perm(bytes[0], bytes[1], 0x7351);
   const std::uint32_t high = __byte_perm(bytes[2], bytes[3], 0x7351);
   return make_uint2(__byte_perm(low, high, 0x5410), __byte_perm(low, high, 0x7632));
 }
 
-/// The words of the four rows of the strip's column at `column`.
+template <typename Pattern, typename Test, typename Word>
+__device__ __forceinline__ void test_all(const std::uint32_t* centre, int pitch, const Test& test,
+                                         Word& upper, Word& lower) {
+  const uint2 low = test_32<Pattern, 0>(centre, pitch, test);
+  const uint2 high = test_32<Pattern, 32>(centre, pitch, test);
+  upper = static_cast<Word>(static_cast<std::uint64_t>(high.x) << 32 | low.x);
+  lower = static_cast<Word>(static_cast<std::uint64_t>(high.y) << 32 | low.y);
+}
+
 template <typename Pattern>
+__device__ __forceinline__ void describe_two(const std::uint32_t* centre, int pitch,
+                                             typename Pattern::Word& upper,
+                                             typename Pattern::Word& lower) {
+  test_all<Pattern>(centre, pitch, IsDarker(), upper, lower);
+}
+
+template <typename Pattern>
+__device__ __forceinline__ void describe_two(const std::uint32_t* centre, int pitch,
+                                             rules::MaskedWord& upper, rules::MaskedWord& lower) {
+  test_all<Pattern>(centre, pitch, IsDarker(), upper.bits, lower.bits);
+  test_all<Pattern>(centre, pitch, BothAlike::around<Pattern>(centre, pitch), upper.mask,
+                    lower.mask);
+}
+
+/// The words of the four rows of the strip's column at `column`. `Word` is the pattern's Word or
+/// LeftWord.
+template <typename Pattern, typename Word>
 __device__ __forceinline__ void census_column(const std::uint32_t* column, int pitch,
-                                              typename Pattern::Word (&words)[kStripRows]) {
-  using Word = typename Pattern::Word;
+                                              Word (&words)[kStripRows]) {
 #pragma unroll
   for (int r = 0; r < 2; ++r) {
-    const std::uint32_t* centre = column + (rules::kWindowReachY + r) * pitch;
-    const uint2 low = census_bits<Pattern, 0>(centre, pitch);
-    const uint2 high = census_bits<Pattern, 32>(centre, pitch);
-    words[r] = static_cast<Word>(static_cast<std::uint64_t>(high.x) << 32 | low.x);
-    words[r + 2] = static_cast<Word>(static_cast<std::uint64_t>(high.y) << 32 | low.y);
+    describe_two<Pattern>(column + (rules::kWindowReachY + r) * pitch, pitch, words[r],
+                          words[r + 2]);
   }
 }
 

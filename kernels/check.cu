@@ -59,8 +59,8 @@ cudaError_t check_winners(const rules::Check& check, const Words& words,
                                      rules::Plane<rules::Match>, cudaStream_t)
 CSTEREO_INSTANTIATE(Words<1>);
 CSTEREO_INSTANTIATE(Words<4>);
-CSTEREO_INSTANTIATE(rules::PlainWords<std::uint32_t>);
-CSTEREO_INSTANTIATE(rules::PlainWords<std::uint64_t>);
+CSTEREO_INSTANTIATE(rules::PlainWords<rules::CompactCensus>);
+CSTEREO_INSTANTIATE(rules::PlainWords<rules::RichCensus>);
 
 }  // namespace kernels
 }  // namespace cstereo

@@ -17,14 +17,14 @@ namespace {
 
 constexpr int kPatch = 8;
 constexpr int kMaxThreads = 128;
-constexpr int kMaxColumns = 128, kMaxDepth = 256;  // 35 KB of shared memory with 64-bit words.
+constexpr int kMaxColumns = 128, kMaxDepth = 256;  // At most 39 KB of shared memory.
 
 struct Tile {
   int columns, depth;  // Multiples of kPatch.
 
-  __host__ __device__ int words() const { return 2 * columns + depth; }
-  __host__ __device__ int pixel_pitch() const { return words() + 2 * kStripApron; }
-  __host__ __device__ int word_pitch() const { return slot(words()); }
+  __host__ __device__ int pixel_pitch() const { return 2 * (columns + kStripApron) + depth; }
+  __host__ __device__ int left_pitch() const { return slot(columns); }
+  __host__ __device__ int right_pitch() const { return slot(columns + depth); }
   __host__ __device__ static int slot(int word) { return word + word / kPatch; }
 };
 
@@ -41,9 +41,9 @@ __device__ __forceinline__ void store_whole(std::uint8_t* to, const unsigned (&c
 // One row of a patch. `left` is its first pixel's word, and `right` the word that this meets at the
 // patch's first disparity, in column `right_x`. A plain patch is whole, aligned, and meets only
 // right columns that count.
-template <bool kPlain, typename Word, typename Cell>
-__device__ __forceinline__ void write_patch_row(const Word* left, const Word* right, int right_x,
-                                                int pixels, int cells, bool aligned,
+template <bool kPlain, typename LeftWord, typename Word, typename Cell>
+__device__ __forceinline__ void write_patch_row(const LeftWord* left, const Word* right,
+                                                int right_x, int pixels, int cells, bool aligned,
                                                 const rules::Search& search, Cell* to) {
   Word window[2 * kPatch - 1];
 #pragma unroll
@@ -51,7 +51,7 @@ __device__ __forceinline__ void write_patch_row(const Word* left, const Word* ri
 #pragma unroll
   for (int p = 0; p < kPatch; ++p, to += search.disparities) {
     if (!kPlain && p >= pixels) break;
-    const Word word = left[p];
+    const LeftWord word = left[p];
     unsigned costs[kPatch];
 #pragma unroll
     for (int d = 0; d < kPatch; ++d) {
@@ -69,13 +69,25 @@ __device__ __forceinline__ void write_patch_row(const Word* left, const Word* ri
   }
 }
 
+template <typename Pattern, typename Word>
+__device__ __forceinline__ void store_words(const std::uint32_t* column, int pixel_pitch,
+                                            Word* words, int word_pitch) {
+  Word made[kStripRows];
+  census_column<Pattern>(column + rules::kWindowReachX, pixel_pitch, made);
+#pragma unroll
+  for (int row = 0; row < kStripRows; ++row) words[row * word_pitch] = made[row];
+}
+
 template <typename Pattern, typename Cell>
-__global__ void __launch_bounds__(kMaxThreads, 6)
+__global__ void __launch_bounds__(kMaxThreads, sizeof(typename Pattern::LeftWord) > 8 ? 4 : 6)
     dsi_kernel(TexturePair images, rules::Search search, Tile tile, bool aligned, Cell* volume) {
   using Word = typename Pattern::Word;
-  const int pixel_pitch = tile.pixel_pitch(), word_pitch = tile.word_pitch();
+  using LeftWord = typename Pattern::LeftWord;
+  const int pixel_pitch = tile.pixel_pitch();
+  const int left_pitch = tile.left_pitch(), right_pitch = tile.right_pitch();
   std::uint32_t* const pixels = dynamic_shared<std::uint32_t>();
-  Word* const words = reinterpret_cast<Word*>(pixels + kStripWordRows * pixel_pitch);
+  LeftWord* const left_words = reinterpret_cast<LeftWord*>(pixels + kStripWordRows * pixel_pitch);
+  Word* const right_words = reinterpret_cast<Word*>(left_words + kStripRows * left_pitch);
   const int x0 = blockIdx.x * tile.columns, y0 = blockIdx.y * kStripRows;
   const int d0 = blockIdx.z * tile.depth;
   const int right_x0 = search.right_x(x0, d0 + tile.depth);
@@ -95,12 +107,13 @@ __global__ void __launch_bounds__(kMaxThreads, 6)
   __syncthreads();
 
 #pragma unroll 1
-  for (int i = threadIdx.x; i < tile.words(); i += blockDim.x) {
-    const int column = i + rules::kWindowReachX + (i < tile.columns ? 0 : kStripApron);
-    Word made[kStripRows];
-    census_column<Pattern>(pixels + column, pixel_pitch, made);
-#pragma unroll
-    for (int row = 0; row < kStripRows; ++row) words[row * word_pitch + Tile::slot(i)] = made[row];
+  for (int i = threadIdx.x; i < tile.columns; i += blockDim.x) {
+    store_words<Pattern>(pixels + i, pixel_pitch, left_words + Tile::slot(i), left_pitch);
+  }
+#pragma unroll 1
+  for (int i = threadIdx.x; i < tile.columns + tile.depth; i += blockDim.x) {
+    store_words<Pattern>(pixels + left_part + i, pixel_pitch, right_words + Tile::slot(i),
+                         right_pitch);
   }
   __syncthreads();
 
@@ -121,11 +134,12 @@ __global__ void __launch_bounds__(kMaxThreads, 6)
     // A warp takes one branch together, or it would pay for both.
     const bool all_plain = ballot(busy && !plain) == 0;
     if (!busy) continue;
-    const Word* left = words + Tile::slot(x);
-    const Word* right = words + Tile::slot(tile.columns + tile.depth + x - d);
+    const LeftWord* left = left_words + Tile::slot(x);
+    const Word* right = right_words + Tile::slot(tile.depth + x - d);
     Cell* to = volume + y0 * row_cells + (x0 + x) * search.disparities + d0 + d;
 #pragma unroll 1
-    for (int row = 0; row < rows; ++row, left += word_pitch, right += word_pitch, to += row_cells) {
+    for (int row = 0; row < rows;
+         ++row, left += left_pitch, right += right_pitch, to += row_cells) {
       if (all_plain) {
         write_patch_row<true>(left, right, right_x, kPatch, kPatch, true, search, to);
       } else {
@@ -150,8 +164,10 @@ cudaError_t census_dsi(TexturePair images, const rules::Search& search, Cell* vo
   const dim3 grid(rules::divide_up(search.width, tile.columns),
                   rules::divide_up(search.height, kStripRows),
                   rules::divide_up(search.disparities, tile.depth));
-  const std::size_t shared_bytes = kStripWordRows * tile.pixel_pitch() * sizeof(std::uint32_t) +
-                                   kStripRows * tile.word_pitch() * sizeof(typename Pattern::Word);
+  const std::size_t shared_bytes =
+      kStripWordRows * tile.pixel_pitch() * sizeof(std::uint32_t) +
+      kStripRows * (tile.left_pitch() * sizeof(typename Pattern::LeftWord) +
+                    tile.right_pitch() * sizeof(typename Pattern::Word));
   const bool aligned = search.disparities % kPatch == 0 &&
                        reinterpret_cast<std::uintptr_t>(volume) % (kPatch * sizeof(Cell)) == 0;
   const auto kernel = dsi_kernel<Pattern, Cell>;
@@ -165,6 +181,7 @@ cudaError_t census_dsi(TexturePair images, const rules::Search& search, Cell* vo
 CSTEREO_INSTANTIATE(CentreCensus, std::uint8_t);
 CSTEREO_INSTANTIATE(CentreCensus, std::uint16_t);
 CSTEREO_INSTANTIATE(CompactCensus, std::uint8_t);
+CSTEREO_INSTANTIATE(RichCensus, std::uint8_t);
 
 }  // namespace kernels
 }  // namespace cstereo

@@ -8,8 +8,8 @@
 // lanes of a warp read adjacent ones.
 #include "kernels/lines.h"
 
-#include "kernels/costs.cuh"
 #include "kernels/dispatch.cuh"
+#include "kernels/fused.cuh"
 #include "kernels/launch.cuh"
 
 namespace cstereo {
@@ -98,7 +98,8 @@ class Walker {
 
   template <bool kForward, bool kSecondHalf>
   __device__ __forceinline__ void load(Batch& batch, int at) const {
-    const Site* sites = &LineWords::at(kForward ? words_.forward : words_.backward, x_of(at), y_of(at));
+    const Site* sites =
+        &LineWords::at(kForward ? words_.forward : words_.backward, x_of(at), y_of(at));
     const ByteSlice<kPairs>* stored = cells(at);
 #pragma unroll
     for (int i = 0; i < kBatch; ++i) {
@@ -116,7 +117,8 @@ class Walker {
           &LineWords::at(words_.right, places_[cell] + (kRows ? at / kCells : 0), y_of(at));
       if (kRows) {
 #pragma unroll
-        for (int i = cell; i < kRightWords; i += kCells) batch.right[i] = __ldg(right + i / kCells * kQuad);
+        for (int i = cell; i < kRightWords; i += kCells)
+          batch.right[i] = __ldg(right + i / kCells * kQuad);
       } else {
         load_words<kCells>(right, batch.right + cell);
       }
@@ -166,11 +168,7 @@ template <typename Math, int kPairs, bool kRows>
 __global__ void __launch_bounds__(2 * kWarp, kRows || kPairs > 2 ? 4 : 12)
     lines_kernel(Scan scan, LineWords words, std::uint8_t* volume) {
   Walker<Math, kPairs, kRows> walker(scan, words, reinterpret_cast<ByteSlice<kPairs>*>(volume));
-  // Through a ballot, so that the compiler knows that a warp does not diverge.
-  const bool forward = ballot(threadIdx.y == 0) != 0;
-  forward ? walker.template walk_half<true, false>() : walker.template walk_half<false, false>();
-  __syncthreads();
-  forward ? walker.template walk_half<true, true>() : walker.template walk_half<false, true>();
+  meet_in_the_middle(walker);
 }
 
 template <bool kRows>

@@ -11,8 +11,8 @@
 // one is always running or finished. The second sweep is the first turned by 180 degrees.
 #include "kernels/sweep.h"
 
-#include "kernels/costs.cuh"
 #include "kernels/dispatch.cuh"
+#include "kernels/fused.cuh"
 #include "kernels/launch.cuh"
 
 #ifndef SWEEP_BLOCKS
@@ -137,8 +137,9 @@ struct Row {
 
 // A plain strip has no cell outside the right image or the range, and no uniqueness test.
 template <typename Math, int kLanes, bool kForward, bool kPlain>
-__device__ __forceinline__ void sweep_strip(const Scan& scan, const SweepWords& words, Bytes* volume,
-                                            Handover<kLanes>& handover, int strip_x) {
+__device__ __forceinline__ void sweep_strip(const Scan& scan, const SweepWords& words,
+                                            Bytes* volume, Handover<kLanes>& handover,
+                                            int strip_x) {
   constexpr int kGroups = kWarp / kLanes;
   const rules::Search& search = scan.search;
   const int group = threadIdx.x / kLanes, lane = threadIdx.x % kLanes, d0 = lane * kCells;
@@ -178,7 +179,8 @@ __device__ __forceinline__ void sweep_strip(const Scan& scan, const SweepWords& 
 #pragma unroll
     for (int i = 0; i < kColumns; ++i) {
       const int c = kForward ? i : kColumns - 1 - i;
-      if (SWEEP_EARLY && i == 0) next.load(&sites(x0, row_at(turn + 1)), words.right, row_at(turn + 1), places);
+      if (SWEEP_EARLY && i == 0)
+        next.load(&sites(x0, row_at(turn + 1)), words.right, row_at(turn + 1), places);
       const std::uint32_t penalties = row.sites[c].penalties;
       Slice<kPairs> costs = hamming_slice<kPairs>(row.sites[c].word, row.window + kCells + c);
       if (SWEEP_EARLY && i == kColumns - 1) row = next;

@@ -90,35 +90,44 @@ __global__ void __launch_bounds__(kThreads)
   }
 }
 
-template <typename Pattern>
+template <typename Pattern, typename Word>
 __global__ void __launch_bounds__(kThreads)
-    plane_kernel(cudaTextureObject_t image, int left, int top,
-                 rules::Plane<typename Pattern::Word> words) {
+    plane_kernel(cudaTextureObject_t image, int left, int top, rules::Plane<Word> words) {
   __shared__ std::uint32_t pixels[kStripWordRows * kThreads];
   const int x = blockIdx.x * kColumns + threadIdx.x, y0 = blockIdx.y * kStripRows;
   load_strip_column(image, left + x - rules::kWindowReachX, top + y0, pixels + threadIdx.x,
                     kThreads);
   __syncthreads();
   if (threadIdx.x >= kColumns || x >= words.width) return;
-  typename Pattern::Word made[kStripRows];
+  Word made[kStripRows];
   census_column<Pattern>(pixels + threadIdx.x + rules::kWindowReachX, kThreads, made);
 #pragma unroll
   for (int row = 0; row < kStripRows; ++row) words(x, y0 + row) = made[row];
 }
 
+template <typename Pattern, typename Word>
+cudaError_t fill_plane(cudaTextureObject_t image, int left, int top, rules::Plane<Word> words,
+                       cudaStream_t stream) {
+  const dim3 grid(rules::divide_up(words.width, kColumns), words.height / kStripRows);
+  return launch(plane_kernel<Pattern, Word>, grid, kThreads, 0, stream, image, left, top, words);
+}
+
 }  // namespace
 
 template <typename Pattern>
-cudaError_t census_plane(cudaTextureObject_t image, int left, int top,
-                         rules::Plane<typename Pattern::Word> words, cudaStream_t stream) {
-  const dim3 grid(rules::divide_up(words.width, kColumns), words.height / kStripRows);
-  return launch(plane_kernel<Pattern>, grid, kThreads, 0, stream, image, left, top, words);
+cudaError_t make_plain_words(TexturePair images, const rules::Search& search,
+                             const rules::PlainWords<Pattern>& words, cudaStream_t stream) {
+  const cudaError_t status =
+      fill_plane<Pattern>(images.left, search.left, search.top, words.left, stream);
+  if (status != cudaSuccess) return status;
+  return fill_plane<Pattern>(images.right, search.right_x(0, search.disparities), search.top,
+                             words.right, stream);
 }
 
-template cudaError_t census_plane<rules::CompactCensus>(cudaTextureObject_t, int, int,
-                                                        rules::Plane<std::uint32_t>, cudaStream_t);
-template cudaError_t census_plane<rules::RichCensus>(cudaTextureObject_t, int, int,
-                                                     rules::Plane<std::uint64_t>, cudaStream_t);
+template cudaError_t make_plain_words(TexturePair, const rules::Search&,
+                                      const rules::PlainWords<rules::CompactCensus>&, cudaStream_t);
+template cudaError_t make_plain_words(TexturePair, const rules::Search&,
+                                      const rules::PlainWords<rules::RichCensus>&, cudaStream_t);
 
 template <int kRows>
 cudaError_t make_words(TexturePair images, const Scan& scan, const Words<kRows>& words,

@@ -46,7 +46,8 @@ struct Words {
     constexpr unsigned kUnit = 4 / kRows;
     const int pile_shift = layout.pile_shift;
     const unsigned unit = index / kUnit, pile = unit & ((1 << pile_shift) - 1);
-    return pile * (right.stride / kRows >> pile_shift) + (unit >> pile_shift) * kUnit + index % kUnit;
+    return pile * (right.stride / kRows >> pile_shift) + (unit >> pile_shift) * kUnit +
+           index % kUnit;
   }
 
   /// As in rules::PlainWords.
@@ -56,11 +57,10 @@ struct Words {
   }
 };
 
-/// Writes the words of the image's pixels from (left, top) on. The height of `words` is a multiple
-/// of 4.
+/// Fills both planes, whose heights are padded to a multiple of 4.
 template <typename Pattern>
-cudaError_t census_plane(cudaTextureObject_t image, int left, int top,
-                         rules::Plane<typename Pattern::Word> words, cudaStream_t stream);
+cudaError_t make_plain_words(TexturePair images, const rules::Search& search,
+                             const rules::PlainWords<Pattern>& words, cudaStream_t stream);
 
 /// Fills all of `words`, padding included, with rules::CompactCensus.
 template <int kRows>

@@ -17,6 +17,7 @@ struct Comparison {
 /// The public stage's: every pixel against the centre, in row-major order.
 struct CentreCensus {
   using Word = std::uint64_t;
+  using LeftWord = Word;
   static constexpr int kBits = 63;
   static CSTEREO_RULE Comparison comparison(int i) { return {i % 9 - 4, i / 9 - 3, 0, 0}; }
 };
@@ -25,6 +26,7 @@ struct CentreCensus {
 /// 5x5 so that edges stay sharp, and 8 pairs across it, which a noisy centre cannot upset.
 struct CompactCensus {
   using Word = std::uint32_t;
+  using LeftWord = Word;
   static constexpr int kBits = 32;
   static CSTEREO_RULE Comparison comparison(int i) {
     // clang-format off
@@ -42,7 +44,36 @@ struct CompactCensus {
   }
 };
 
-using RichCensus = CentreCensus;
+/// A left pixel's word, and the bits of it that count.
+struct alignas(16) MaskedWord {
+  std::uint64_t bits, mask;
+};
+
+/// Of `accurate`: CompactCensus and 32 comparisons more. One counts only if both its pixels are
+/// about as bright as the centre, and so likely on its surface. That keeps edges from fattening.
+struct RichCensus {
+  using Word = std::uint64_t;
+  using LeftWord = MaskedWord;
+  static constexpr int kBits = 64;
+  static CSTEREO_RULE Comparison comparison(int i) {
+    // clang-format off
+    const Comparison more[32] = {
+        {1, 0, 0, 0}, {-1, 0, 0, 0}, {3, 0, 0, 0}, {-3, 0, 0, 0},
+        {3, 1, 0, 0}, {3, -1, 0, 0}, {-3, 1, 0, 0}, {-3, -1, 0, 0},
+        {4, 1, 0, 0}, {4, -1, 0, 0}, {-4, 1, 0, 0}, {-4, -1, 0, 0},
+        {1, 3, 0, 0}, {1, -3, 0, 0}, {-1, 3, 0, 0}, {-1, -3, 0, 0},
+        {0, 3, 0, 0}, {0, -3, 0, 0}, {2, 1, 0, 1}, {2, -1, 0, -1},
+        {-2, 1, 0, 1}, {-2, -1, 0, -1}, {2, 0, -2, 0}, {1, 2, -1, 2},
+        {1, -2, -1, -2}, {1, 1, 1, -1}, {-1, 1, -1, -1}, {-1, 0, 1, 0},
+        {0, -1, 0, 1}, {-1, 1, 1, 1}, {-1, -1, 1, -1}, {-2, 0, 2, 0}};
+    // clang-format on
+    return i < 32 ? CompactCensus::comparison(i % 32) : more[i % 32];
+  }
+
+  /// A pixel is alike if it differs from the centre by at most kLeastLimit, plus 1/16 of the sum of
+  /// the differences within kSpreadReach.
+  static constexpr int kLeastLimit = 8, kSpreadReach = 2;
+};
 
 template <typename Pattern>
 CSTEREO_RULE typename Pattern::Word census(const Grey& image, int x, int y) {
@@ -53,6 +84,29 @@ CSTEREO_RULE typename Pattern::Word census(const Grey& image, int x, int y) {
     word = word << 1 | (darker ? 1 : 0);
   }
   return word;
+}
+
+template <typename Pattern>
+CSTEREO_RULE void describe(const Grey& image, int x, int y, typename Pattern::Word& word) {
+  word = census<Pattern>(image, x, y);
+}
+
+template <typename Pattern>
+CSTEREO_RULE void describe(const Grey& image, int x, int y, MaskedWord& word) {
+  const int centre = image.nearest(x, y);
+  int spread = 0;
+  for (int j = -Pattern::kSpreadReach; j <= Pattern::kSpreadReach; ++j) {
+    for (int i = -Pattern::kSpreadReach; i <= Pattern::kSpreadReach; ++i) {
+      spread += distance(image.nearest(x + i, y + j), centre);
+    }
+  }
+  word = {census<Pattern>(image, x, y), 0};
+  for (int i = 0; i < Pattern::kBits; ++i) {
+    const Comparison c = Pattern::comparison(i);
+    const int apart = greater(distance(image.nearest(x + c.ax, y + c.ay), centre),
+                              distance(image.nearest(x + c.bx, y + c.by), centre));
+    word.mask = word.mask << 1 | (apart <= Pattern::kLeastLimit + spread / 16 ? 1 : 0);
+  }
 }
 
 CSTEREO_RULE int hamming(std::uint32_t a, std::uint32_t b) {
@@ -66,6 +120,12 @@ CSTEREO_RULE int hamming(std::uint32_t a, std::uint32_t b) {
 CSTEREO_RULE int hamming(std::uint64_t a, std::uint64_t b) {
   return hamming(static_cast<std::uint32_t>(a), static_cast<std::uint32_t>(b)) +
          hamming(static_cast<std::uint32_t>(a >> 32), static_cast<std::uint32_t>(b >> 32));
+}
+
+/// A bit that does not count costs a quarter, as it would in a fair match.
+CSTEREO_RULE int hamming(const MaskedWord& left, std::uint64_t right) {
+  const std::uint64_t none = 0;
+  return hamming((left.bits ^ right) & left.mask, none) + (hamming(~left.mask, none) >> 2);
 }
 
 /// Which costs a volume holds: cell d of its pixel (x, y) compares the left image's
@@ -82,11 +142,15 @@ struct Search {
 
 /// The words of a search, in plain rows. The right plane begins `disparities` columns before the
 /// one that pixel 0 meets at d = 0, and is that and one more wider than the left.
-template <typename Word>
+template <typename Pattern>
 struct PlainWords {
-  Plane<Word> left, right;
+  using Word = typename Pattern::Word;
+  using LeftWord = typename Pattern::LeftWord;
 
-  CSTEREO_RULE Word left_word(int x, int y) const { return left(x, y); }
+  Plane<LeftWord> left;
+  Plane<Word> right;
+
+  CSTEREO_RULE LeftWord left_word(int x, int y) const { return left(x, y); }
   CSTEREO_RULE Word right_word(int x, int y, int d) const {
     return right(x - d + right.width - left.width - 1, y);
   }

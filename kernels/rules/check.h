@@ -26,7 +26,9 @@ struct Check {
   Margins left_margins, right_margins;
   bool left_right, subpixel;
   int near_slack;  ///< A claim stands against a farther owner whose cost is less better than this.
-  int least_slope, slope_gain, sum_shift;
+  int least_slope;
+  int slope_gain,
+      sum_weight;  ///< Quality rises with the costs' slope, and falls by 1/16ths of the sum.
 
   CSTEREO_RULE int claims() const { return search.width + search.disparities; }
   CSTEREO_RULE int claim_index(int x, int d) const { return x - d + search.disparities; }
@@ -46,7 +48,7 @@ struct Check {
     const int above = cost(words, search, x, y, d + 1) - here;
     if (d == last && above <= 0) return match;  // The true minimum lies beyond the range.
     const int slope = greater(below, above);
-    match.quality = greater(0, lesser(255, slope * slope_gain) - (winner.sum() >> sum_shift));
+    match.quality = greater(0, lesser(255, slope * slope_gain) - (winner.sum() * sum_weight >> 4));
 
     // A thin near object costs a little more than the wall behind it, which it would lose to.
     const int owner_d = owner & 0xffff, owner_cost = static_cast<int>(owner >> 16);
@@ -55,9 +57,11 @@ struct Check {
     if (left_right && !stands) return match;
 
     // The meeting point of two lines of equal slope through the raw costs. Aggregated sums, or a
-    // parabola, would draw it toward whole pixels.
+    // parabola, would draw it toward whole pixels; so does a steep slope, hence the gain that rises
+    // with it.
     const int scale = greater(slope, least_slope);
-    const int size = subpixel ? lesser(10, (17 * distance(below, above) + scale) / (2 * scale)) : 0;
+    const unsigned spread = (13 + scale / 2) * distance(below, above) + scale;
+    const int size = subpixel ? lesser(10, static_cast<int>(spread / (2U * scale))) : 0;
     match.disparity = clamped(16 * d + (below > above ? size : -size), 0, 16 * last);
     return match;
   }

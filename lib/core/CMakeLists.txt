@@ -5,6 +5,7 @@ cstereo_add_library(core
   src/parallel.cpp
   src/plan.cpp
   src/presets.cpp
+  src/reference/coarse.cpp
   src/reference/engine.cpp
   src/reference/filters.cpp
   src/reference/prepare.cpp

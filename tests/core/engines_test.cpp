@@ -13,6 +13,7 @@ namespace {
 
 struct Variant {
   const char* name;
+  Preset preset;
   GpuEngine engine;
   GpuArithmetic arithmetic;
   int most_p2, most_disparities;
@@ -44,6 +45,7 @@ class EnginesOnGpu : public ::testing::TestWithParam<Variant> {
 
   static Matcher matcher_for(Options options, Backend backend) {
     options.backend = backend;
+    options.preset = GetParam().preset;
     Matcher matcher(options);
     MatcherAccess::force(matcher, {GetParam().engine, GetParam().arithmetic});
     return matcher;
@@ -53,9 +55,8 @@ class EnginesOnGpu : public ::testing::TestWithParam<Variant> {
   // many pixels of the last were valid.
   static int compare(int width, int height, Options options, int frames = 1) {
     options.disparities = std::min(options.disparities, GetParam().most_disparities);
-    SCOPED_TRACE(::testing::Message()
-                 << width << "x" << height << "x" << options.disparities << " from "
-                 << options.min_disparity << ", " << to_string(options.preset));
+    SCOPED_TRACE(::testing::Message() << width << "x" << height << "x" << options.disparities
+                                      << " from " << options.min_disparity);
     Matcher cpu = matcher_for(options, Backend::Cpu), gpu = matcher_for(options, Backend::Cuda);
     Image<Disparity> map(width, height);
     Image<std::uint8_t> confidence(width, height);
@@ -96,13 +97,8 @@ TEST_P(EnginesOnGpu, AnyCountOfDisparities) {
   }
 }
 
-TEST_P(EnginesOnGpu, EveryPreset) {
-  for (const Preset preset : {Preset::Fast, Preset::Balanced, Preset::Accurate}) {
-    if (preset == Preset::Accurate && is_fused()) continue;
-    Options options = range_of(64);
-    options.preset = preset;
-    EXPECT_GT(compare(203, 70, options, 2), 203 * 70 / 2);
-  }
+TEST_P(EnginesOnGpu, DefaultFilters) {
+  EXPECT_GT(compare(203, 70, range_of(64), 2), 203 * 70 / 2);
 }
 
 TEST_P(EnginesOnGpu, AnImage4096Wide) {
@@ -122,8 +118,7 @@ TEST_P(EnginesOnGpu, SeededOptions) {
   for (int i = 0; i < 16; ++i) {
     const int width = 20 + up_to(130), height = 8 + up_to(50);
     Options options = range_of(1 + up_to(90), up_to(30) - 15);
-    options.preset = static_cast<Preset>(up_to(is_fused() ? 1 : 2));
-    options.paths = is_fused() || options.preset == Preset::Fast ? 4 : 4 + 4 * up_to(1);
+    options.paths = is_fused() ? 4 : 4 + 4 * up_to(1);
     options.p2 = up_to(GetParam().most_p2);
     options.p1 = up_to(options.p2);
     options.uniqueness_percent = up_to(1) * up_to(30);
@@ -154,12 +149,16 @@ TEST_P(EnginesOnGpu, TwoMatchersRunSideBySide) {
 }
 
 const Variant kVariants[] = {
-    {"StagedPacked", GpuEngine::Staged, GpuArithmetic::Packed, 255, 512},
-    {"StagedHalf", GpuEngine::Staged, GpuArithmetic::Half, 255, 512},
-    {"SweepPacked", GpuEngine::Sweep, GpuArithmetic::Packed, 127, 512},
-    {"SweepHalf", GpuEngine::Sweep, GpuArithmetic::Half, 127, 512},
-    {"LinesPacked", GpuEngine::Lines, GpuArithmetic::Packed, 85, 256},
-    {"LinesHalf", GpuEngine::Lines, GpuArithmetic::Half, 85, 256},
+    {"StagedPacked", Preset::Balanced, GpuEngine::Staged, GpuArithmetic::Packed, 255, 512},
+    {"StagedHalf", Preset::Balanced, GpuEngine::Staged, GpuArithmetic::Half, 255, 512},
+    {"SweepPacked", Preset::Balanced, GpuEngine::Sweep, GpuArithmetic::Packed, 127, 512},
+    {"SweepHalf", Preset::Balanced, GpuEngine::Sweep, GpuArithmetic::Half, 127, 512},
+    {"LinesPacked", Preset::Balanced, GpuEngine::Lines, GpuArithmetic::Packed, 85, 256},
+    {"LinesHalf", Preset::Balanced, GpuEngine::Lines, GpuArithmetic::Half, 85, 256},
+    {"AccuratePacked", Preset::Accurate, GpuEngine::Staged, GpuArithmetic::Packed, 255, 512},
+    {"AccurateHalf", Preset::Accurate, GpuEngine::Staged, GpuArithmetic::Half, 255, 512},
+    {"FastPacked", Preset::Fast, GpuEngine::Auto, GpuArithmetic::Packed, 85, 512},
+    {"FastHalf", Preset::Fast, GpuEngine::Auto, GpuArithmetic::Half, 85, 512},
 };
 
 INSTANTIATE_TEST_SUITE_P(With, EnginesOnGpu, ::testing::ValuesIn(kVariants),

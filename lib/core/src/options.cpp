@@ -1,6 +1,7 @@
 #include "cstereo/options.h"
 
 #include "cstereo/error.h"
+#include "kernels/rules/bands.h"
 #include "lib/core/src/image.h"
 
 namespace cstereo {
@@ -27,6 +28,14 @@ void validate_roi(const Rect& roi) {
   require_within("roi.y", roi.y, 0, kMaxImageSide - 1);
   require_within("roi.width", roi.width, 1, kMaxImageSide);
   require_within("roi.height", roi.height, 1, kMaxImageSide);
+}
+
+void validate_fast(const Options& options) {
+  const std::string most =
+      "at most " + std::to_string(rules::kBandsMaxP2) + " with the fast preset";
+  if (options.paths == 8) refuse("paths", options.paths, "4 with the fast preset");
+  if (options.p1 > rules::kBandsMaxP2) refuse("p1", options.p1, most);
+  if (options.p2 > rules::kBandsMaxP2) refuse("p2", options.p2, most);
 }
 
 void validate_maps(const RectifyMaps& maps) {
@@ -61,6 +70,7 @@ void validate(const Options& options) {
   if (options.p2 != kFromPreset && options.p1 > options.p2) {
     refuse("p1", options.p1, "at most p2, which is " + std::to_string(options.p2));
   }
+  if (options.preset == Preset::Fast) validate_fast(options);
   require_within_or_preset("uniqueness_percent", options.uniqueness_percent, 0, 100);
   require_within_or_preset("speckle_size", options.speckle_size, 0, kMaxImageSide * kMaxImageSide);
   require_within("min_confidence", options.min_confidence, 0, 255);

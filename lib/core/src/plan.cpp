@@ -10,18 +10,24 @@
 namespace cstereo {
 namespace {
 
-void fill_penalties(const Options& options, const Tuning& tuning, const Penalties& penalties,
-                    std::uint16_t* table) {
-  const Penalties& unit = tuning.horizontal;
+// `p1` and `p2` are as in Options, and no penalty exceeds `cap`.
+rules::PenaltyTable make_penalties(const Tuning& tuning, int p1, int p2, int cap) {
+  rules::PenaltyTable table;
   for (int step = 0; step < 256; ++step) {
     const auto faded = [&](const Fade& fade) {
       const int past_knee = std::max(step - tuning.knee, 0);
       return fade.edge + (fade.flat - fade.edge) * tuning.half_way / (tuning.half_way + past_knee);
     };
-    const int p2 = std::min(faded(penalties.p2) * options.p2 / unit.p2.flat, options.p2);
-    const int p1 = std::min(faded(penalties.p1) * options.p1 / unit.p1.flat, p2);
-    table[step] = static_cast<std::uint16_t>(p1 | p2 << 8);
+    const auto entry = [&](const Penalties& penalties) {
+      const int large = std::min(faded(penalties.p2) * p2 / tuning.horizontal.p2.flat, cap);
+      const int small = std::min(faded(penalties.p1) * p1 / tuning.horizontal.p1.flat, large);
+      return static_cast<std::uint16_t>(small | large << 8);
+    };
+    table.horizontal[step] = entry(tuning.horizontal);
+    table.vertical[step] = entry(tuning.vertical);
+    table.diagonal[step] = entry(tuning.diagonal);
   }
+  return table;
 }
 
 Level make_level(const Options& options, const Tuning& tuning, const Rect& roi, int image_width) {
@@ -40,13 +46,15 @@ Level make_level(const Options& options, const Tuning& tuning, const Rect& roi, 
   level.check.near_slack = tuning.near_slack;
   level.check.least_slope = tuning.least_slope;
   level.check.slope_gain = tuning.slope_gain;
-  level.check.sum_shift = tuning.sum_shift;
+  level.check.sum_weight = tuning.sum_weight;
   level.rich_census = tuning.rich_census;
   level.paths = options.paths;
   level.uniqueness_percent = options.uniqueness_percent;
-  fill_penalties(options, tuning, tuning.horizontal, level.penalties.horizontal);
-  fill_penalties(options, tuning, tuning.vertical, level.penalties.vertical);
-  fill_penalties(options, tuning, tuning.diagonal, level.penalties.diagonal);
+  level.penalties = make_penalties(tuning, options.p1, options.p2, options.p2);
+  level.banded = options.preset == Preset::Fast;
+  const Tuning& coarse = coarse_tuning();
+  level.coarse_penalties =
+      make_penalties(coarse, coarse.horizontal.p1.flat, coarse.horizontal.p2.flat, 255);
   return level;
 }
 
@@ -85,7 +93,8 @@ Plan make_plan(const Options& options, int input_width, int input_height) {
   const Tuning& tuning = tuning_of(options.preset);
   plan.level = make_level(options, tuning, roi, plan.width);
   const bool mean = options.median && options.subpixel;
-  plan.smoothing = {options.median, mean, tuning.least_confidence};
+  plan.smoothings.push_back({options.median, mean, tuning.least_confidence});
+  if (tuning.smooths_twice) plan.smoothings.push_back({false, mean, 0});
   // Without the mean, a slanted surface moves in steps of up to a pixel and is still one island.
   plan.speckles = {options.speckle_size, mean ? tuning.speckle_step : 16};
   return plan;

@@ -1,19 +1,23 @@
 // Everything that an engine needs to know about one size of frame, worked out once.
 #pragma once
 
+#include <vector>
+
 #include "cstereo/options.h"
 #include "kernels/rules/filters.h"
 #include "kernels/rules/input.h"
 
 namespace cstereo {
 
-/// One search of a pair, from census words to checked matches.
+/// The search of a pair, from census words to checked matches.
 struct Level {
   rules::Check check;  ///< The engine fills in its margins.
   bool rich_census;    ///< rules::RichCensus, not CompactCensus.
   int paths;
   int uniqueness_percent;
   rules::PenaltyTable penalties;
+  bool banded;  ///< A coarse level picks what each tile searches: see rules/bands.h.
+  rules::PenaltyTable coarse_penalties;
 
   const rules::Search& search() const { return check.search; }
 };
@@ -36,7 +40,7 @@ struct Plan {
   Options options;    ///< With no field left at kFromPreset.
   int width, height;  ///< Of the rectified pair and of the outputs.
   Level level;
-  rules::Smoothing smoothing;
+  std::vector<rules::Smoothing> smoothings;  ///< One pass or two.
   rules::Speckles speckles;
 
   const rules::Search& search() const { return level.search(); }

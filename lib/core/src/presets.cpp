@@ -11,15 +11,16 @@ Tuning balanced() {
   // With P2 at most 85, three paths' additions fit in a byte.
   tuning.horizontal = {{20, 4}, {85, 10}};
   tuning.vertical = {{13, 3}, {170, 20}};
-  tuning.diagonal = {{16, 3}, {85, 10}};
+  tuning.diagonal = {{9, 2}, {32, 4}};
   tuning.knee = 4;
   tuning.half_way = 10;
   tuning.uniqueness_percent = 0;
   tuning.near_slack = 3;
   tuning.least_slope = 2;
   tuning.slope_gain = 128;
-  tuning.sum_shift = 1;
+  tuning.sum_weight = 8;
   tuning.least_confidence = 24;
+  tuning.smooths_twice = false;
   tuning.speckle_size = 120;
   tuning.speckle_step = 8;
   return tuning;
@@ -27,8 +28,29 @@ Tuning balanced() {
 
 Tuning accurate() {
   Tuning tuning = balanced();
-  tuning.paths = 8;
-  tuning.sum_shift = 2;
+  tuning.rich_census = true;
+  tuning.outside_cost = 26;
+  tuning.horizontal = {{35, 6}, {190, 12}};
+  tuning.vertical = {{24, 4}, {380, 24}};
+  tuning.diagonal = {{15, 3}, {71, 5}};
+  tuning.knee = 3;
+  tuning.half_way = 5;
+  tuning.near_slack = 6;
+  tuning.least_slope = 4;
+  tuning.slope_gain = 64;
+  tuning.sum_weight = 3;
+  tuning.least_confidence = 38;
+  tuning.smooths_twice = true;
+  tuning.speckle_size = 150;
+  tuning.speckle_step = 6;
+  return tuning;
+}
+
+// Pooled costs are lower and flatter, and a thin object is one or two pixels wide.
+Tuning coarse() {
+  Tuning tuning = balanced();
+  tuning.horizontal = {{8, 2}, {32, 4}};
+  tuning.vertical = {{5, 1}, {64, 8}};
   return tuning;
 }
 
@@ -37,6 +59,11 @@ Tuning accurate() {
 const Tuning& tuning_of(Preset preset) {
   static const Tuning table[] = {balanced(), balanced(), accurate()};
   return table[static_cast<int>(preset)];
+}
+
+const Tuning& coarse_tuning() {
+  static const Tuning tuning = coarse();
+  return tuning;
 }
 
 }  // namespace cstereo

@@ -23,11 +23,15 @@ struct Tuning {
   Penalties horizontal, vertical, diagonal;
   int knee, half_way;  ///< A grey step of `knee` is still flat; `half_way` more is half an edge.
   int uniqueness_percent;
-  int near_slack, least_slope, slope_gain, sum_shift;  ///< See rules::Check.
+  int near_slack, least_slope, slope_gain, sum_weight;  ///< See rules::Check.
   int least_confidence;
+  bool smooths_twice;
   int speckle_size, speckle_step;
 };
 
 const Tuning& tuning_of(Preset preset);
+
+/// Of the `fast` preset's coarse level, which uses only the penalties.
+const Tuning& coarse_tuning();
 
 }  // namespace cstereo

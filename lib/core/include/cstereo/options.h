@@ -12,7 +12,7 @@ namespace cstereo {
 enum class Preset {
   Fast,      ///< Coarse to fine: time and memory barely grow with the range.
   Balanced,  ///< Full search along 4 paths.
-  Accurate,  ///< Full search along 8 paths, with richer costs and filters.
+  Accurate,  ///< Full search with richer costs and filters.
 };
 
 /// Where matching runs. Every backend gives the same bytes.
@@ -50,11 +50,11 @@ struct Options {
   /// CPU threads, up to 1024; 0 is one for each core.
   int threads = 0;
 
-  /// Aggregation paths: 4, 8 or kFromPreset.
+  /// Aggregation paths: 4, 8 (not with Preset::Fast) or kFromPreset.
   int paths = kFromPreset;
 
   /// Penalties for a change of one disparity between neighbours, and of more: 0 <= p1 <= p2 <= 255,
-  /// or kFromPreset. Larger values give smoother maps.
+  /// or kFromPreset. Larger values give smoother maps. Preset::Fast allows up to 85.
   int p1 = kFromPreset;
   int p2 = kFromPreset;
 

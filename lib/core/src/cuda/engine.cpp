@@ -2,6 +2,8 @@
 // on our own buffers, and so is one Routine.
 #include "lib/core/src/engine.h"
 
+#include <array>
+
 #include "kernels/finish.h"
 #include "kernels/prepare.h"
 #include "kernels/smooth.h"
@@ -40,20 +42,26 @@ class CudaEngine : public Engine {
     left_texture_ = Texture(left_.grey);
     right_texture_ = Texture(right_.grey);
     bits_in_use_ = memory_.array<int>(1);
-    disparity_ = memory_.plane<Disparity>(plan.width, plan.height);
-    confidence_ = memory_.plane<std::uint8_t>(plan.width, plan.height);
-    matches_ = area_plane<rules::Match>();
-    islands_ = {plan.speckles, area_plane<int>(), area_plane<int>()};
     if (plan.options.temporal) history_ = area_plane<rules::History>();
-
-    const rules::Plane<rules::Match> checked = area_plane<rules::Match>();
     const Pictures pictures = {
         left_.grey, {left_texture_.get(), right_texture_.get()}, left_.margins, right_.margins};
-    const Routine::Launches search = plan_search(plan.level, pictures, choice, checked, memory_);
-    matching_ = Routine([this, search, checked](const Queue& queue) {
+    const Search search = plan_search(plan.level, pictures, choice, memory_);
+
+    // The smoothing passes go to and fro between two planes.
+    const std::array<rules::Plane<rules::Match>, 2> planes = {
+        {search.matches, area_plane<rules::Match>()}};
+    matches_ = planes[plan.smoothings.size() % 2];
+    islands_ = {plan.speckles, area_plane<int>(), area_plane<int>()};
+    disparity_ = memory_.plane<Disparity>(plan.width, plan.height);
+    confidence_ = memory_.plane<std::uint8_t>(plan.width, plan.height);
+    matching_ = Routine([this, search, planes](const Queue& queue) {
       queue.stage("margins", kernels::measure_margins(left_, right_, queue.stream));
-      search(queue);
-      queue.stage("smooth", kernels::smooth(plan_.smoothing, checked, matches_, queue.stream));
+      search.launches(queue);
+      for (std::size_t pass = 0; pass < plan_.smoothings.size(); ++pass) {
+        queue.stage(pass == 0 ? "smooth" : "smooth again",
+                    kernels::smooth(plan_.smoothings[pass], planes[pass % 2], planes[1 - pass % 2],
+                                    queue.stream));
+      }
       if (plan_.speckles.least_size == 0) return;
       queue.stage("speckles", kernels::find_islands(matches_, islands_, queue.stream));
     });

@@ -63,6 +63,12 @@ OwnedEvent make_event(unsigned flags) {
 }
 
 void* Arena::allocate(std::uint64_t bytes) {
+  constexpr std::uint64_t kAlignment = 512;  // As cudaMalloc's.
+  const std::uint64_t cut = (bytes + kAlignment - 1) / kAlignment * kAlignment;
+  if (cut <= spare_bytes_) {
+    reuse(spare_ + cut, spare_bytes_ - cut);
+    return spare_ - cut;
+  }
   void* block = nullptr;
   const bool addressable = static_cast<std::size_t>(bytes) == bytes;
   const cudaError_t status = addressable ? cudaMalloc(&block, bytes) : cudaErrorMemoryAllocation;

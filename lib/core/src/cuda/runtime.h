@@ -73,6 +73,13 @@ class Arena {
     return copy;
   }
 
+  /// Later arrays are cut from this earlier one while it lasts. They must not be in use at the same
+  /// time as it is, and so keep nothing from frame to frame.
+  void reuse(void* block, std::uint64_t bytes) {
+    spare_ = static_cast<char*>(block);
+    spare_bytes_ = bytes;
+  }
+
   std::size_t bytes() const { return bytes_; }
 
  private:
@@ -81,6 +88,8 @@ class Arena {
 
   std::vector<Owned<void*, cudaFree>> blocks_;
   std::size_t bytes_ = 0;
+  char* spare_ = nullptr;
+  std::uint64_t spare_bytes_ = 0;
 };
 
 /// An unfiltered texture of an 8-bit image, which repeats its edges outward.

@@ -1,7 +1,11 @@
 #include "lib/core/src/cuda/search.h"
 
+#include <algorithm>
+
 #include "kernels/aggregate.h"
+#include "kernels/bands.h"
 #include "kernels/check.h"
+#include "kernels/coarse.h"
 #include "kernels/lines.h"
 #include "kernels/sweep.h"
 #include "kernels/transpose.h"
@@ -10,8 +14,6 @@
 namespace cstereo {
 namespace cuda {
 namespace {
-
-using Launches = Routine::Launches;
 
 // A sweep's strips form a chain, which keeps only a few multiprocessors busy.
 constexpr int kMostSweepMultiprocessors = 8;
@@ -28,122 +30,181 @@ kernels::Arithmetic choose_arithmetic(GpuArithmetic wanted) {
 GpuEngine choose_engine(const Level& level, GpuEngine wanted) {
   // Penalties are largest where the grey step is 0.
   const int p2 = rules::greater(level.penalties.horizontal[0], level.penalties.vertical[0]) >> 8;
-  const bool can_fuse = !level.rich_census && level.paths == 4;
+  const bool can_fuse = !level.rich_census && !level.banded && level.paths == 4;
   const bool can_sweep = can_fuse && p2 <= kernels::kSweepMaxP2;
   const bool can_line = can_fuse && p2 <= kernels::kLinesMaxP2 &&
                         level.search().disparities <= kernels::kLinesMaxDisparities;
   if ((wanted == GpuEngine::Sweep && !can_sweep) || (wanted == GpuEngine::Lines && !can_line)) {
     throw OptionError(
-        "the fused engines need 4 paths and the fast or balanced preset; sweep needs p2 of at most "
+        "sweep and lines need 4 paths and the balanced preset; sweep needs p2 of at most "
         "127, and lines p2 of at most 85 and at most 256 disparities");
+  }
+  if (level.banded && wanted != GpuEngine::Auto) {
+    throw OptionError("the fast preset has an engine of its own, so engine must be auto");
   }
   if (wanted != GpuEngine::Auto) return wanted;
   if (can_line && usable_multiprocessors() > kMostSweepMultiprocessors) return GpuEngine::Lines;
   return can_sweep ? GpuEngine::Sweep : GpuEngine::Staged;
 }
 
-// What all the searches share.
-struct Task {
-  kernels::Scan scan;
-  rules::Check check;
-  kernels::TexturePair textures;
-  rules::Plane<rules::Match> matches;
+// Builds one search. Each plan_ function takes the volume last, and ends with conclude().
+class Planner {
+ public:
+  Planner(const Level& level, const Pictures& pictures, GpuArithmetic arithmetic, Arena& memory)
+      : level_(level), search_(level.search()), pictures_(pictures), memory_(memory) {
+    scan_ = {search_,
+             pictures.left.crop(search_.left, search_.top, search_.width, search_.height),
+             memory.copy_of(&level.penalties, 1),
+             level.paths,
+             level.uniqueness_percent,
+             choose_arithmetic(arithmetic),
+             memory.plane<rules::Winner>(search_.width, search_.height)};
+  }
+
+  template <typename Pattern>
+  Search plan_staged() {
+    // The check needs costs just outside the range too, which it works out from these.
+    const int rows = rules::round_up(search_.height, 4);
+    const rules::PlainWords<Pattern> words = {
+        memory_.plane<typename Pattern::LeftWord>(search_.width, rows),
+        memory_.plane<typename Pattern::Word>(search_.width + search_.disparities + 1, rows)};
+    const rules::Search padded = pad(search_);
+    const std::uint64_t cells = cells_of(padded);
+    std::uint8_t* const costs = take_volume(cells * (2 + level_.paths));
+    std::uint8_t* const turned = costs + cells;
+    const kernels::StoredVolumes volumes = {padded.disparities, costs, turned, turned + cells};
+    const kernels::Scan scan = scan_;
+    const kernels::TexturePair images = pictures_.textures;
+    return conclude(words, [=](const Queue& queue) {
+      const cudaStream_t stream = queue.stream;
+      queue.stage("census + DSI", kernels::census_dsi<Pattern>(images, padded, costs, stream));
+      queue.stage("transpose", kernels::transpose(costs, turned, padded.width, padded.height,
+                                                  padded.disparities, stream));
+      queue.stage("aggregate", kernels::aggregate(scan, volumes, stream));
+      queue.stage("select", kernels::select_winners(scan, volumes, stream));
+      queue.stage("words", kernels::make_plain_words(images, scan.search, words, stream));
+    });
+  }
+
+  Search plan_sweep() {
+    const kernels::SweepWords words = take_words<1>(kernels::sweep_layout(search_));
+    const std::vector<std::uint8_t> zeros(kernels::sweep_relay_bytes(search_));
+    std::uint8_t* const relay = memory_.copy_of(zeros.data(), zeros.size());
+    const kernels::SweepMemory held = {take_volume(kernels::sweep_volume_bytes(search_)), relay};
+    const kernels::Scan scan = scan_;
+    return conclude_fused(words, [=](const Queue& queue) {
+      queue.stage("sweep forward", kernels::sweep_forward(scan, words, held, queue.stream));
+      queue.stage("sweep backward", kernels::sweep_backward(scan, words, held, queue.stream));
+    });
+  }
+
+  Search plan_lines() {
+    const kernels::LineWords words = take_words<4>(kernels::lines_layout(search_));
+    std::uint8_t* const volume = take_volume(kernels::lines_volume_bytes(search_));
+    const kernels::Scan scan = scan_;
+    return conclude_fused(words, [=](const Queue& queue) {
+      queue.stage("rows", kernels::scan_rows(scan, words, volume, queue.stream));
+      queue.stage("columns", kernels::scan_columns(scan, words, volume, queue.stream));
+    });
+  }
+
+  Search plan_bands() {
+    const kernels::Words<1> words = take_words<1>(kernels::bands_layout(search_));
+    const auto tiles = memory_.plane<rules::Tile>(words.layout.width / rules::kTileSide,
+                                                  words.layout.height / rules::kTileSide);
+    unsigned* const cursor = memory_.array<unsigned>(1);
+    const rules::Search small = rules::coarse_search(search_), padded = pad(small);
+    const auto grey = memory_.plane<std::uint8_t>(small.width, small.height);
+    const kernels::Scan fine = scan_;
+    const kernels::Scan coarse = {small,
+                                  grey,
+                                  memory_.copy_of(&level_.coarse_penalties, 1),
+                                  4,
+                                  0,
+                                  fine.arithmetic,
+                                  memory_.plane<rules::Winner>(small.width, small.height)};
+    // The two levels take turns in one volume.
+    const std::uint64_t cells = cells_of(padded);
+    std::uint8_t* const volume =
+        take_volume(std::max(cells * (1 + coarse.paths), kernels::bands_volume_bytes(search_)));
+    const kernels::StoredVolumes volumes = {padded.disparities, volume, nullptr, volume + cells};
+    const kernels::Bands bands = {tiles, volume};
+    return conclude_fused(words, [=](const Queue& queue) {
+      const cudaStream_t stream = queue.stream;
+      queue.stage("coarse costs",
+                  kernels::pool_costs(fine, words, volumes.depth, volume, grey, stream));
+      queue.stage("coarse aggregate", kernels::aggregate(coarse, volumes, stream));
+      queue.stage("coarse select", kernels::select_winners(coarse, volumes, stream));
+      queue.stage("bands", kernels::elect_bands({coarse.winners}, tiles, cursor, stream));
+      queue.stage("rows", kernels::scan_band_rows(fine, words, bands, stream));
+      queue.stage("columns", kernels::scan_band_columns(fine, words, bands, stream));
+    });
+  }
+
+ private:
+  static rules::Search pad(rules::Search search) {
+    search.disparities = rules::round_up(search.disparities, kernels::kStoredSlice);
+    return search;
+  }
+  static std::uint64_t cells_of(const rules::Search& search) {
+    return static_cast<std::uint64_t>(search.width * search.height) * search.disparities;
+  }
+
+  template <int kRows>
+  kernels::Words<kRows> take_words(const kernels::WordLayout& layout) {
+    const int rows = layout.height / kRows;
+    return {layout, memory_.plane<kernels::Site>(layout.width * kRows, rows),
+            memory_.plane<kernels::Site>(layout.width * kRows, rows),
+            memory_.plane<std::uint32_t>(layout.row_words() * kRows, rows)};
+  }
+
+  std::uint8_t* take_volume(std::uint64_t bytes) {
+    std::uint8_t* const volume = memory_.array<std::uint8_t>(bytes);
+    memory_.reuse(volume, bytes);
+    return volume;
+  }
 
   template <typename Words>
-  void check_winners(const Words& words, const Queue& queue) const {
-    queue.stage("check", kernels::check_winners(check, words, scan.winners, matches, queue.stream));
+  Search conclude(const Words& words, const Routine::Launches& find_winners) {
+    const auto matches = memory_.plane<rules::Match>(search_.width, search_.height);
+    const rules::Plane<const rules::Winner> winners = scan_.winners;
+    rules::Check rule = level_.check;
+    rule.left_margins = pictures_.left_margins;
+    rule.right_margins = pictures_.right_margins;
+    const auto launches = [=](const Queue& queue) {
+      find_winners(queue);
+      queue.stage("check", kernels::check_winners(rule, words, winners, matches, queue.stream));
+    };
+    return {launches, matches};
   }
+
+  template <int kRows>
+  Search conclude_fused(const kernels::Words<kRows>& words, const Routine::Launches& find_winners) {
+    const kernels::Scan scan = scan_;
+    const kernels::TexturePair images = pictures_.textures;
+    return conclude(words, [=](const Queue& queue) {
+      queue.stage("words", kernels::make_words(images, scan, words, queue.stream));
+      find_winners(queue);
+    });
+  }
+
+  const Level& level_;
+  const rules::Search& search_;
+  const Pictures& pictures_;
+  Arena& memory_;
+  kernels::Scan scan_ = {};
 };
-
-template <typename Pattern>
-Launches plan_staged(const Task& task, Arena& memory) {
-  using Word = typename Pattern::Word;
-  const rules::Search search = task.scan.search;
-  rules::Search padded = search;
-  padded.disparities = rules::round_up(search.disparities, kernels::kStoredSlice);
-  const std::uint64_t cells =
-      static_cast<std::uint64_t>(search.width * search.height) * padded.disparities;
-  std::uint8_t* const costs = memory.array<std::uint8_t>(cells);
-  std::uint8_t* const turned = memory.array<std::uint8_t>(cells);
-  const kernels::StoredVolumes volumes = {padded.disparities, costs, turned,
-                                          memory.array<std::uint8_t>(cells * task.scan.paths)};
-  // The check needs costs just outside the range too, which it works out from these.
-  const int rows = rules::round_up(search.height, 4);
-  const rules::PlainWords<Word> words = {
-      memory.plane<Word>(search.width, rows),
-      memory.plane<Word>(search.width + search.disparities + 1, rows)};
-
-  return [=](const Queue& queue) {
-    const cudaStream_t stream = queue.stream;
-    queue.stage("census + DSI", kernels::census_dsi<Pattern>(task.textures, padded, costs, stream));
-    queue.stage("transpose", kernels::transpose(costs, turned, search.width, search.height,
-                                                padded.disparities, stream));
-    queue.stage("aggregate", kernels::aggregate(task.scan, volumes, stream));
-    queue.stage("select", kernels::select_winners(task.scan, volumes, stream));
-    check(kernels::census_plane<Pattern>(task.textures.left, search.left, search.top, words.left,
-                                         stream),
-          "words");
-    queue.stage("words", kernels::census_plane<Pattern>(task.textures.right,
-                                                        search.right_x(0, search.disparities),
-                                                        search.top, words.right, stream));
-    task.check_winners(words, queue);
-  };
-}
-
-template <int kRows>
-kernels::Words<kRows> allocate_words(const kernels::WordLayout& layout, Arena& memory) {
-  const int rows = layout.height / kRows;
-  return {layout, memory.plane<kernels::Site>(layout.width * kRows, rows),
-          memory.plane<kernels::Site>(layout.width * kRows, rows),
-          memory.plane<std::uint32_t>(layout.row_words() * kRows, rows)};
-}
-
-Launches plan_sweep(const Task& task, Arena& memory) {
-  const kernels::Scan scan = task.scan;
-  const kernels::SweepWords words = allocate_words<1>(kernels::sweep_layout(scan.search), memory);
-  const std::vector<std::uint8_t> zeros(kernels::sweep_relay_bytes(scan.search));
-  const kernels::SweepMemory held = {
-      memory.array<std::uint8_t>(kernels::sweep_volume_bytes(scan.search)),
-      memory.copy_of(zeros.data(), zeros.size())};
-  return [=](const Queue& queue) {
-    queue.stage("words", kernels::make_words(task.textures, scan, words, queue.stream));
-    queue.stage("sweep forward", kernels::sweep_forward(scan, words, held, queue.stream));
-    queue.stage("sweep backward", kernels::sweep_backward(scan, words, held, queue.stream));
-    task.check_winners(words, queue);
-  };
-}
-
-Launches plan_lines(const Task& task, Arena& memory) {
-  const kernels::Scan scan = task.scan;
-  const kernels::LineWords words = allocate_words<4>(kernels::lines_layout(scan.search), memory);
-  std::uint8_t* const volume = memory.array<std::uint8_t>(kernels::lines_volume_bytes(scan.search));
-  return [=](const Queue& queue) {
-    queue.stage("words", kernels::make_words(task.textures, scan, words, queue.stream));
-    queue.stage("rows", kernels::scan_rows(scan, words, volume, queue.stream));
-    queue.stage("columns", kernels::scan_columns(scan, words, volume, queue.stream));
-    task.check_winners(words, queue);
-  };
-}
 
 }  // namespace
 
-Launches plan_search(const Level& level, const Pictures& pictures, GpuChoice choice,
-                     rules::Plane<rules::Match> matches, Arena& memory) {
-  const rules::Search& search = level.search();
+Search plan_search(const Level& level, const Pictures& pictures, GpuChoice choice, Arena& memory) {
   const GpuEngine engine = choose_engine(level, choice.engine);
-  Task task = {{search, pictures.left.crop(search.left, search.top, search.width, search.height),
-                memory.copy_of(&level.penalties, 1), level.paths, level.uniqueness_percent,
-                choose_arithmetic(choice.arithmetic),
-                memory.plane<rules::Winner>(search.width, search.height)},
-               level.check,
-               pictures.textures,
-               matches};
-  task.check.left_margins = pictures.left_margins;
-  task.check.right_margins = pictures.right_margins;
-  if (engine == GpuEngine::Sweep) return plan_sweep(task, memory);
-  if (engine == GpuEngine::Lines) return plan_lines(task, memory);
-  return level.rich_census ? plan_staged<rules::RichCensus>(task, memory)
-                           : plan_staged<rules::CompactCensus>(task, memory);
+  Planner planner(level, pictures, choice.arithmetic, memory);
+  if (level.banded) return planner.plan_bands();
+  if (engine == GpuEngine::Sweep) return planner.plan_sweep();
+  if (engine == GpuEngine::Lines) return planner.plan_lines();
+  return level.rich_census ? planner.plan_staged<rules::RichCensus>()
+                           : planner.plan_staged<rules::CompactCensus>();
 }
 
 }  // namespace cuda

@@ -15,9 +15,14 @@ struct Pictures {
   rules::Margins left_margins, right_margins;
 };
 
-/// The launches fill `matches`, which has the size of the level's search.
-Routine::Launches plan_search(const Level& level, const Pictures& pictures, GpuChoice choice,
-                              rules::Plane<rules::Match> matches, Arena& memory);
+struct Search {
+  Routine::Launches launches;
+  rules::Plane<rules::Match> matches;  ///< What they fill.
+};
+
+/// The search's volume is idle once it has its winners, so what is taken from `memory` after this
+/// reuses it.
+Search plan_search(const Level& level, const Pictures& pictures, GpuChoice choice, Arena& memory);
 
 }  // namespace cuda
 }  // namespace cstereo

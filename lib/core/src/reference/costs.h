@@ -13,25 +13,28 @@ template <typename Pattern>
 class Words {
  public:
   using Word = typename Pattern::Word;
+  using LeftWord = typename Pattern::LeftWord;
 
   Words(const rules::Grey& left, const rules::Grey& right, const rules::Search& search, int threads)
-      : left_(census(left, search.left, search.width, search, threads)),
-        right_(census(right, search.right_x(0, search.disparities),
-                      search.width + search.disparities + 1, search, threads)) {}
-
-  rules::PlainWords<Word> planes() { return {plane_of(left_), plane_of(right_)}; }
-
- private:
-  static Image<Word> census(const rules::Grey& image, int first_column, int columns,
-                            const rules::Search& search, int threads) {
-    Image<Word> words(columns, search.height);
-    each_pixel(columns, search.height, threads, [&](int x, int y) {
-      words(x, y) = rules::census<Pattern>(image, first_column + x, search.top + y);
-    });
-    return words;
+      : left_(search.width, search.height),
+        right_(search.width + search.disparities + 1, search.height) {
+    describe(left, search.left, search.top, left_, threads);
+    describe(right, search.right_x(0, search.disparities), search.top, right_, threads);
   }
 
-  Image<Word> left_, right_;
+  rules::PlainWords<Pattern> planes() { return {plane_of(left_), plane_of(right_)}; }
+
+ private:
+  template <typename AnyWord>
+  static void describe(const rules::Grey& image, int left, int top, Image<AnyWord>& words,
+                       int threads) {
+    each_pixel(words.width(), words.height(), threads, [&](int x, int y) {
+      rules::describe<Pattern>(image, left + x, top + y, words(x, y));
+    });
+  }
+
+  Image<LeftWord> left_;
+  Image<Word> right_;
 };
 
 /// Writes the dense volume [y][x][d] that `search` describes.

@@ -1,6 +1,7 @@
 // The reference engine: the definition of a map in plain C++, and the tests' oracle.
 #include "lib/core/src/engine.h"
 
+#include "lib/core/src/reference/coarse.h"
 #include "lib/core/src/reference/costs.h"
 #include "lib/core/src/reference/filters.h"
 #include "lib/core/src/reference/prepare.h"
@@ -19,7 +20,11 @@ void deliver(const rules::Plane<const Pixel>& from, const ImageView<Pixel>& to) 
 class ReferenceEngine : public Engine {
  public:
   explicit ReferenceEngine(const Plan& plan)
-      : plan_(plan), threads_(plan.options.threads), volume_(plan.search()) {
+      : plan_(plan),
+        threads_(plan.options.threads),
+        volume_(plan.search(), plan.level.banded),
+        coarse_volume_(plan.level.banded ? rules::coarse_search(plan.search()) : rules::Search(),
+                       false) {
     if (const RectifyMaps* maps = plan.options.rectification.get()) {
       left_taps_ = make_taps(maps->left, maps->source_width, maps->source_height);
       right_taps_ = make_taps(maps->right, maps->source_width, maps->source_height);
@@ -34,10 +39,9 @@ class ReferenceEngine : public Engine {
     Picture right(make_grey(raw_right, right_taps_, shift, threads_));
     frame.stage_done("prepare");
 
-    Matches matches = plan_.level.rich_census
-                          ? search<rules::RichCensus>(plan_.level, volume_, left, right, frame)
-                          : search<rules::CompactCensus>(plan_.level, volume_, left, right, frame);
-    matches = smooth(plan_.smoothing, matches, threads_);
+    Matches matches = plan_.level.rich_census ? search<rules::RichCensus>(left, right, frame)
+                                              : search<rules::CompactCensus>(left, right, frame);
+    for (const rules::Smoothing& pass : plan_.smoothings) matches = smooth(pass, matches, threads_);
     frame.stage_done("smooth");
     remove_speckles(plan_.speckles, matches);
     frame.stage_done("speckles");
@@ -53,30 +57,34 @@ class ReferenceEngine : public Engine {
 
   // The volume, and at most this much of each pixel's images at once.
   std::size_t working_bytes() const override {
-    return volume_.bytes() + std::size_t{32} * plan_.width * plan_.height;
+    return volume_.bytes() + coarse_volume_.bytes() + std::size_t{32} * plan_.width * plan_.height;
   }
 
  private:
   template <typename Pattern>
-  Matches search(const Level& level, Volume& volume, Picture& left, Picture& right,
-                 const Frame& frame) const {
+  Matches search(Picture& left, Picture& right, const Frame& frame) {
+    const Level& level = plan_.level;
     const rules::Search& where = level.search();
-    Words<Pattern> words(left.grey(), right.grey(), where, threads_);
-    volume.measure(words.planes(), threads_);
-    frame.stage_done("costs");
-
     const rules::Grey area = left.grey().crop(where.left, where.top, where.width, where.height);
-    for (int path = 0; path < level.paths; ++path) {
-      volume.aggregate(rules::direction(path), area, level.penalties, threads_);
+    Words<Pattern> census(left.grey(), right.grey(), where, threads_);
+    const rules::PlainWords<Pattern> words = census.planes();
+    frame.stage_done("words");
+    if (level.banded) {
+      volume_.set_tiles(choose_bands(level, words, area, coarse_volume_, threads_));
+      frame.stage_done("coarse level");
     }
+    volume_.measure([=](int x, int y, int d) { return rules::cost(words, where, x, y, d); },
+                    threads_);
+    frame.stage_done("costs");
+    volume_.aggregate(level.paths, area, level.penalties, threads_);
     frame.stage_done("aggregate");
-    const Image<rules::Winner> winners = volume.select(level.uniqueness_percent, threads_);
+    const Image<rules::Winner> winners = volume_.select(level.uniqueness_percent, threads_);
     frame.stage_done("select");
 
     rules::Check check = level.check;
     check.left_margins = left.margins();
     check.right_margins = right.margins();
-    Matches matches = check_winners(check, words.planes(), winners, threads_);
+    Matches matches = check_winners(check, words, winners, threads_);
     frame.stage_done("check");
     return matches;
   }
@@ -100,7 +108,7 @@ class ReferenceEngine : public Engine {
 
   Plan plan_;
   int threads_;
-  Volume volume_;
+  Volume volume_, coarse_volume_;
   Image<rules::Tap> left_taps_, right_taps_;
   Image<rules::History> history_;
   bool forget_ = true;

@@ -13,7 +13,11 @@ namespace {
 
 constexpr std::int16_t kInfinite = 0x4000;  // The path's value at a disparity that is not searched.
 
-std::size_t checked_cells(std::uint64_t cells) {
+std::size_t checked_cells(const rules::Search& search, bool banded) {
+  const int side = banded ? rules::kTileSide : 1;
+  const std::uint64_t cells = static_cast<std::uint64_t>(rules::round_up(search.width, side)) *
+                              rules::round_up(search.height, side) *
+                              (banded ? rules::kTileBands * rules::kBandSize : search.disparities);
   const std::uint64_t memory = std::min<std::uint64_t>(
       static_cast<std::uint64_t>(sysconf(_SC_PHYS_PAGES)) * sysconf(_SC_PAGESIZE), PTRDIFF_MAX);
   if (3 * cells <= memory) return static_cast<std::size_t>(cells);
@@ -24,55 +28,74 @@ std::size_t checked_cells(std::uint64_t cells) {
 
 }  // namespace
 
-Volume::Volume(const rules::Search& search)
+Volume::Volume(const rules::Search& search, bool banded)
     : search_(search),
-      costs_(checked_cells(static_cast<std::uint64_t>(search.width * search.height) *
-                           search.disparities)),
+      banded_(banded),
+      costs_(checked_cells(search, banded)),
       sums_(costs_.size()) {}
 
 Volume::Runs Volume::runs(int x, int y) const {
-  const std::size_t pixel = y * search_.width + x;
-  return {{{0, search_.disparities, pixel * search_.disparities}}, 1};
+  using rules::kBandSize;
+  using rules::kTileSide;
+  if (!banded_) {
+    const std::size_t pixel = y * search_.width + x;
+    return {{{0, search_.disparities, pixel * search_.disparities}}, 1};
+  }
+  const rules::Tile tile = tiles_(x / kTileSide, y / kTileSide);
+  const std::size_t first = std::size_t{kTileSide * kTileSide} * tile.offset +
+                            (y % kTileSide * kTileSide + x % kTileSide) * tile.count;
+  Runs held = {{}, tile.count};
+  for (int slot = 0; slot < held.count; ++slot) {
+    const int d = tile.band(slot) * kBandSize;
+    held.runs[slot] = {d, std::min(kBandSize, search_.disparities - d), (first + slot) * kBandSize};
+  }
+  return held;
 }
 
-void Volume::aggregate(rules::Direction step, const rules::Grey& area,
-                       const rules::PenaltyTable& penalties, int threads) {
+void Volume::aggregate(int paths, const rules::Grey& area, const rules::PenaltyTable& penalties,
+                       int threads) {
   struct Start {
     int x, y;
   };
-  std::vector<Start> starts;
-  each_pixel(area.width, area.height, 1, [&](int x, int y) {
-    if (!area.contains(x - step.dx, y - step.dy)) starts.push_back({x, y});
-  });
-  parallel_for(static_cast<int>(starts.size()), threads,
-               [&](int line) { walk(starts[line].x, starts[line].y, step, area, penalties); });
+  for (int path = 0; path < paths; ++path) {
+    const rules::Direction step = rules::direction(path);
+    std::vector<Start> starts;
+    each_pixel(area.width, area.height, 1, [&](int x, int y) {
+      if (!area.contains(x - step.dx, y - step.dy)) starts.push_back({x, y});
+    });
+    parallel_for(static_cast<int>(starts.size()), threads,
+                 [&](int line) { walk(starts[line].x, starts[line].y, step, area, penalties); });
+  }
 }
 
 void Volume::walk(int x, int y, rules::Direction step, const rules::Grey& area,
                   const rules::PenaltyTable& penalties) {
   // Disparity d is at index d + 1, between two infinite ends.
-  std::vector<std::int16_t> before(search_.disparities + 2, kInfinite), now(before);
-  std::int16_t least_before = 0;
+  std::vector<std::int16_t> before(search_.disparities + 2, kInfinite), kept(before);
   for (; area.contains(x, y); x += step.dx, y += step.dy) {
-    const std::uint32_t both = penalties.into(area, x, y, step);
-    const std::int16_t p1 = both & 0xff, jump = least_before + (both >> 8);
+    // Of the path so far, only the disparities that this pixel searches are kept.
+    const Runs held = runs(x, y);
     std::int16_t least = kInfinite;
-    std::fill(now.begin(), now.end(), kInfinite);
-    for (const Run& run : runs(x, y)) {
+    std::fill(kept.begin(), kept.end(), kInfinite);
+    for (const Run& run : held) {
+      for (int i = run.d + 1; i <= run.d + run.count; ++i) least = std::min(least, before[i]);
+      std::copy_n(&before[run.d + 1], run.count, &kept[run.d + 1]);
+    }
+
+    const std::uint32_t both = penalties.into(area, x, y, step);
+    const std::int16_t p1 = both & 0xff, jump = least + (both >> 8);
+    std::fill(before.begin(), before.end(), kInfinite);
+    for (const Run& run : held) {
       const std::uint8_t* costs = &costs_[run.cell];
-      std::int16_t *sums = &sums_[run.cell], *path = &now[run.d + 1];
-      const std::int16_t* earlier = &before[run.d + 1];
+      std::int16_t *sums = &sums_[run.cell], *path = &before[run.d + 1];
+      const std::int16_t* earlier = &kept[run.d + 1];
       for (int i = 0; i < run.count; ++i) {
         const std::int16_t beside = std::min(earlier[i - 1], earlier[i + 1]) + p1;
-        const std::int16_t added = std::min(std::min(earlier[i], beside), jump) - least_before;
-        const std::int16_t value = costs[i] + added;
-        path[i] = value;
+        const std::int16_t added = std::min(std::min(earlier[i], beside), jump) - least;
+        path[i] = costs[i] + added;
         sums[i] += added;
-        least = std::min(least, value);
       }
     }
-    before.swap(now);
-    least_before = least;
   }
 }
 
@@ -90,9 +113,11 @@ Image<rules::Winner> Volume::select(int uniqueness_percent, int threads) const {
       return rules::Winner{best};
     };
     rules::Winner& winner = winners(x, y) = best_outside(0, -1);
-    if (uniqueness_percent == 0) return;
     const int d = winner.disparity();
-    winner = winner.against(best_outside(d - 1, d + 1).sum(), uniqueness_percent);
+    if (uniqueness_percent > 0) {
+      winner = winner.against(best_outside(d - 1, d + 1).sum(), uniqueness_percent);
+    }
+    if (banded_) winner = tiles_(x / rules::kTileSide, y / rules::kTileSide).judge(winner);
   });
   return winners;
 }

@@ -1,8 +1,10 @@
 // Costs and their sums along paths, for the disparities that each pixel searches.
 #pragma once
 
+#include <utility>
 #include <vector>
 
+#include "kernels/rules/bands.h"
 #include "lib/core/src/parallel.h"
 #include "lib/core/src/plan.h"
 
@@ -11,26 +13,29 @@ namespace reference {
 
 class Volume {
  public:
-  /// Throws Error if the machine's memory cannot hold it.
-  explicit Volume(const rules::Search& search);
+  /// Throws Error if the machine's memory cannot hold it. A banded volume is ragged: it has only
+  /// the cells of the bands that set_tiles gives it.
+  Volume(const rules::Search& search, bool banded);
 
   std::size_t bytes() const { return 3 * costs_.size(); }
 
-  /// Sets the costs, and starts each sum at its cost.
-  template <typename Words>
-  void measure(const Words& words, int threads) {
+  void set_tiles(Image<rules::Tile> tiles) { tiles_ = std::move(tiles); }
+
+  /// Sets the costs to `cost(x, y, d)`, and starts each sum at its cost.
+  template <typename Cost>
+  void measure(const Cost& cost, int threads) {
     each_pixel(search_.width, search_.height, threads, [&](int x, int y) {
       for (const Run& run : runs(x, y)) {
         for (int i = 0; i < run.count; ++i) {
-          sums_[run.cell + i] = costs_[run.cell + i] = rules::cost(words, search_, x, y, run.d + i);
+          sums_[run.cell + i] = costs_[run.cell + i] = cost(x, y, run.d + i);
         }
       }
     });
   }
 
-  /// Adds one path to the sums. `area` is the searched part of the left image.
-  void aggregate(rules::Direction step, const rules::Grey& area,
-                 const rules::PenaltyTable& penalties, int threads);
+  /// Adds the paths to the sums. `area` is the searched part of the left image.
+  void aggregate(int paths, const rules::Grey& area, const rules::PenaltyTable& penalties,
+                 int threads);
 
   Image<rules::Winner> select(int uniqueness_percent, int threads) const;
 
@@ -41,7 +46,7 @@ class Volume {
     std::size_t cell;
   };
   struct Runs {
-    Run runs[4];
+    Run runs[rules::kTileBands];
     int count;
     const Run* begin() const { return runs; }
     const Run* end() const { return runs + count; }
@@ -52,6 +57,8 @@ class Volume {
             const rules::PenaltyTable& penalties);
 
   rules::Search search_;
+  bool banded_;
+  Image<rules::Tile> tiles_;
   std::vector<std::uint8_t> costs_;
   std::vector<std::int16_t> sums_;
 };

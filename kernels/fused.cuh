@@ -1,4 +1,4 @@
-// Costs worked out in registers from census words, for the kernels that store none.
+// What the fused kernels share: costs worked out in registers from census words.
 #pragma once
 
 #include "kernels/path.cuh"
@@ -56,6 +56,16 @@ __device__ __forceinline__ bool near_edges(const rules::Search& search, int x, i
   return search.right_x(x, search.disparities - 1) < search.right_begin ||
          search.right_x(x + count - 1, 0) >= search.right_end ||
          search.disparities % (2 * kPairs) != 0;
+}
+
+/// A block's two warps walk one line's two paths, each to the middle, and on when both are there.
+template <typename Walker>
+__device__ __forceinline__ void meet_in_the_middle(Walker& walker) {
+  // Through a ballot, so that the compiler knows that a warp does not diverge.
+  const bool forward = ballot(threadIdx.y == 0) != 0;
+  forward ? walker.template walk_half<true, false>() : walker.template walk_half<false, false>();
+  __syncthreads();
+  forward ? walker.template walk_half<true, true>() : walker.template walk_half<false, true>();
 }
 
 }  // namespace kernels
