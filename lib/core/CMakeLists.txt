@@ -1,4 +1,8 @@
 cstereo_add_library(core
+  src/health.cpp
+  src/health_band.cpp
+  src/health_correction.cpp
+  src/health_survey.cpp
   src/image.cpp
   src/matcher.cpp
   src/options.cpp

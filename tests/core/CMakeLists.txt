@@ -2,6 +2,8 @@ cstereo_add_test(core
   SOURCES
     buffer.cpp
     engines_test.cpp
+    health_test.cpp
+    layers.cpp
     stages_test.cpp
   LIBRARIES cstereo::bench
 )
