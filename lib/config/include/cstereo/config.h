@@ -1,0 +1,27 @@
+// A Matcher's options as a YAML file. Link cstereo::config.
+//
+//     cstereo_settings: 1
+//     preset: accurate
+//     disparities: 96
+//
+// The keys are the fields of Options, but for `rectification`. Any thread may call these.
+#pragma once
+
+#include <string>
+
+#include "cstereo/error.h"
+#include "cstereo/options.h"
+
+namespace cstereo {
+
+/// `base`, with the settings that the file gives. Throws Error, naming the file and the line, for a
+/// key that is unknown or repeated, an impossible value, or a format newer than this library's.
+Options load_options(const std::string& path, Options base = Options());
+
+/// The text of a file with every setting. Throws OptionError if one is impossible.
+std::string encode_options(const Options& options);
+
+/// Writes that text, whole or not at all.
+void save_options(const std::string& path, const Options& options);
+
+}  // namespace cstereo
