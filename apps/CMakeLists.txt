@@ -25,6 +25,9 @@ target_sources(cstereo PRIVATE
 )
 target_link_libraries(cstereo PRIVATE cstereo::io cstereo::score cstereo::view Threads::Threads)
 
+target_sources(cstereo PRIVATE cstereo/health_flags.cpp)
+target_link_libraries(cstereo PRIVATE cstereo::config)
+
 target_sources(cstereo PRIVATE cstereo/calibration_flags.cpp)
 target_link_libraries(cstereo PRIVATE cstereo::calibration)
 
@@ -33,6 +36,7 @@ target_link_libraries(cstereo PRIVATE cstereo::capture)
 
 target_sources(cstereo PRIVATE
   cstereo/live/display.cpp
+  cstereo/live/health_watch.cpp
   cstereo/live/live.cpp
   cstereo/live/matching.cpp
   cstereo/live/saving.cpp

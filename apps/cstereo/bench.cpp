@@ -114,6 +114,7 @@ int run_bench(const Words& words) {
   request.options = make_matcher(flags.options()).options();
   files.empty() ? make_up_pair(size.empty() ? "1242x375" : size, request)
                 : load_pair(files, request);
+  flags.save_config();
   const bench::Result result =
       stages ? bench::time_public_stages(request) : bench::time_frames(request);
   if (json) {

@@ -1,11 +1,36 @@
 #include "apps/cstereo/matcher_flags.h"
 
+#ifndef CSTEREO_CORE_ONLY
+#include "cstereo/config.h"
+#include "lib/support/files.h"
+#endif
+
 namespace cstereo {
 namespace app {
 
+#ifndef CSTEREO_CORE_ONLY
+namespace {
+
+// An image, a calibration or a recording is never replaced, nor is the name of an output taken.
+void require_settings_path(const std::string& path) {
+  const std::string extension = support::extension_of(path);
+  if (extension != ".yaml" && extension != ".yml") {
+    throw UsageError("--save-config is " + path + ", but must end in .yaml or .yml");
+  }
+  if (!support::has_content(path)) return;
+  try {
+    load_options(path);
+  } catch (const Error&) {
+    throw UsageError("cannot write " + path + ": it exists, and is not a settings file");
+  }
+}
+
+}  // namespace
+#endif
+
 MatcherFlags::MatcherFlags(CommandLine& line) {
   using Change = std::function<void(Options&, const std::string&)>;
-  const auto add = [&](const char* name, const char* value, const char* help,
+  const auto add = [&](const std::string& name, const char* value, const std::string& help,
                        const Change& change) {
     line.add(name, value, help, [this, change](const std::string& text) {
       changes_.emplace_back([change, text](Options& options) { change(options, text); });
@@ -16,8 +41,14 @@ MatcherFlags::MatcherFlags(CommandLine& line) {
       options.*field = parse_int(std::string("--") + name, text);
     });
   };
-  const auto toggle = [&](const char* name, bool Options::*field, bool value, const char* help) {
-    add(name, "", help, [=](Options& options, const std::string&) { options.*field = value; });
+  // Both ways, so that a flag can override a settings file.
+  const auto toggle = [&](const std::string& name, bool Options::*field, const std::string& on,
+                          const std::string& off) {
+    for (const bool value : {true, false}) {
+      add(value ? name : "no-" + name, "",
+          (value ? on : off) + (value == Options().*field ? " (the default)" : ""),
+          [=](Options& options, const std::string&) { options.*field = value; });
+    }
   };
 
   number("disparities", &Options::disparities, "how many to search, 1 to 512 (128)");
@@ -39,17 +70,38 @@ MatcherFlags::MatcherFlags(CommandLine& line) {
   number("uniqueness", &Options::uniqueness_percent, "margin over the runner-up, % (the preset's)");
   number("speckle-size", &Options::speckle_size, "remove smaller islands; 0: off (the preset's)");
   number("min-confidence", &Options::min_confidence, "drop less confident pixels, 0 to 255 (0)");
-  toggle("no-subpixel", &Options::subpixel, false, "whole pixels only");
-  toggle("no-left-right-check", &Options::left_right_check, false, "keep occluded pixels");
-  toggle("no-median", &Options::median, false, "leave the map unsmoothed");
-  toggle("fill-holes", &Options::fill_holes, true, "give holes the background's disparity");
-  toggle("temporal", &Options::temporal, true, "for video: steady the map over time");
+  toggle("subpixel", &Options::subpixel, "refine to 1/16 px", "whole pixels only");
+  toggle("left-right-check", &Options::left_right_check, "drop occluded pixels", "keep them");
+  toggle("median", &Options::median, "smooth the map", "leave it unsmoothed");
+  toggle("fill-holes", &Options::fill_holes, "give holes the background's disparity",
+         "leave them invalid");
+  toggle("temporal", &Options::temporal, "for video: steady the map over time",
+         "match each pair alone");
+#ifndef CSTEREO_CORE_ONLY
+  line.add("config", "FILE", "read these settings from a YAML file; flags override it",
+           [this](const std::string& path) {
+             if (!config_.empty()) throw UsageError("--config is given twice");
+             config_ = path;
+           });
+  line.add("save-config", "FILE", "write the settings in force to a YAML file", &saved_config_);
+#endif
 }
 
 Options MatcherFlags::options(Options base) const {
+#ifndef CSTEREO_CORE_ONLY
+  if (!config_.empty()) base = load_options(config_, base);
+#endif
   for (const auto& change : changes_) change(base);
   validate(base);
   return base;
+}
+
+void MatcherFlags::save_config() const {
+#ifndef CSTEREO_CORE_ONLY
+  if (saved_config_.empty()) return;
+  require_settings_path(saved_config_);
+  save_options(saved_config_, options());
+#endif
 }
 
 Matcher make_matcher(const Options& options) {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <functional>
+#include <string>
 #include <vector>
 
 #include "apps/cstereo/command_line.h"
@@ -17,11 +18,15 @@ class MatcherFlags {
   MatcherFlags(const MatcherFlags&) = delete;
   MatcherFlags& operator=(const MatcherFlags&) = delete;
 
-  /// After parsing: `base` with the given flags laid over it, validated.
+  /// After parsing: `base`, then the --config file, then the given flags, validated.
   Options options(Options base = Options()) const;
+
+  /// Once the rest of the command is known to be sound: writes options() for --save-config.
+  void save_config() const;
 
  private:
   std::vector<std::function<void(Options&)>> changes_;
+  std::string config_, saved_config_;
 };
 
 /// Makes a matcher, and says so on stderr if it falls back from the GPU to the CPU.

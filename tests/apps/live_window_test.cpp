@@ -114,7 +114,7 @@ TEST_F(LiveWindow, MatchesAPausedPairAgainWithNewSettings) {
   const auto is_what_match_gives = [&] {
     stem = snapshot();
     run_cstereo({"match", stem + "-left.png", stem + "-right.png", "-o", stem + "-match.pfm",
-                 "--disparities", "32", "--fill-holes"});
+                 "--config", stem + "-settings.yaml"});
     return contents_of(stem + "-map.pfm") == contents_of(stem + "-match.pfm");
   };
   ASSERT_TRUE(eventually(is_what_match_gives));

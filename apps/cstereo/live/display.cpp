@@ -120,6 +120,7 @@ Captions Display::captions(const SourceState& source) const {
   captions.statistics = captions.stale ? "waiting" : statistics_.recent(source.counts);
   captions.banner = paused_ ? "paused" : captions.stale ? silence_of(source) : "";
   if (seconds(Clock::now() - message_time_) < kMessageS) captions.message = message_;
+  if (!captions.stale) captions.warnings = matching_.warnings();
   captions.has_keys = parts_.window != nullptr;
   if (!helping_) return captions;
   for (const Key& key : keys_) captions.help.emplace_back(key.name, key.help);

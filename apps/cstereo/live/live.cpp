@@ -114,7 +114,7 @@ void run_stages(Matching& matching, Saving& saving, Display& display, Failure& f
   });
 }
 
-void run(Request& request, CalibrationFlags& calibration) {
+void run(Request& request, CalibrationFlags& calibration, HealthFlags& health) {
   catch_signals();
   const std::unique_ptr<VideoWriter> video = open_video(request);
   const std::unique_ptr<Window> window(
@@ -127,7 +127,7 @@ void run(Request& request, CalibrationFlags& calibration) {
   request.matching.keep_images = window || video;
   request.matching.capture.loop = request.loop;
   request.matching.capture.paced = request.paced || window;
-  Matching matching(request.matching, calibration);
+  Matching matching(request.matching, calibration, health);
 
   request.display.window = window.get();
   request.display.video = video.get();
@@ -155,6 +155,7 @@ int run_live(const Words& words) {
   live::Request request;
   live::declare(line, request);
   const MatcherFlags matcher_flags(line);
+  HealthFlags health(line);
   // The stray word is not repeated: it may be a URL with a password.
   if (!line.parse(words).empty()) {
     throw UsageError(
@@ -163,7 +164,8 @@ int run_live(const Words& words) {
   request.matching.capture = source_flags.options();
   request.matching.options = matcher_flags.options();
   calibration.load();
-  live::run(request, calibration);
+  matcher_flags.save_config();
+  live::run(request, calibration, health);
   return 0;
 }
 

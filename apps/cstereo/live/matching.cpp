@@ -19,9 +19,11 @@ ImageView<Pixel> sized(Image<Pixel>& image, int width, int height) {
 
 }  // namespace
 
-Matching::Matching(Plan plan, CalibrationFlags& calibration)
+Matching::Matching(Plan plan, CalibrationFlags& calibration, HealthFlags& health)
     : plan_(std::move(plan)),
       calibration_(calibration),
+      health_(health),
+      watch_(health),
       matcher_(make_matcher(plan_.options)),
       capture_(plan_.capture) {
   plan_.options.backend = matcher_.options().backend;
@@ -108,12 +110,14 @@ bool Matching::apply_changes() {
   }
 }
 
-void Matching::fit_to(const InputImage& image) {
-  if (image.width == width_ && image.height == height_) return;
+void Matching::fit_to(const CapturedPair& pair) {
+  const InputImage& image = pair.left;
   const Rectification& rectification = calibration_.rectification_for(image.width, image.height);
   geometry_ = rectification.geometry();
-  if (plan_.options.rectification != rectification.maps) {
-    plan_.options.rectification = rectification.maps;
+  const HealthFlags::Maps maps =
+      health_.corrected(rectification.maps, pair.left, pair.right, plan_.options);
+  if (plan_.options.rectification != maps) {
+    plan_.options.rectification = maps;
     matcher_ = Matcher(plan_.options);
   }
   width_ = image.width;
@@ -121,12 +125,13 @@ void Matching::fit_to(const InputImage& image) {
 }
 
 void Matching::match(const CapturedPair& pair, Result& result) {
-  fit_to(pair.left);
+  fit_to(pair);
   const RectifyMaps* maps = plan_.options.rectification.get();
   const int width = maps ? maps->left.width() : width_;
   const int height = maps ? maps->left.height() : height_;
   Outputs outputs(sized(result.map, width, height));
-  if (plan_.keep_images) {
+  const bool check = watch_.is_due(plan_.options);
+  if (plan_.keep_images || check) {
     outputs.left = sized(result.left, width, height);
     outputs.right = sized(result.right, width, height);
   }
@@ -135,7 +140,8 @@ void Matching::match(const CapturedPair& pair, Result& result) {
   result.finished = Clock::now();
   result.pair = pair;
   result.geometry = geometry_;
-  result.options = matcher_.options();
+  result.options = plan_.options;
+  if (check) watch_.start(result);
 }
 
 void Matching::change_options(Change change) {

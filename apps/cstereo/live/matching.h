@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "apps/cstereo/calibration_flags.h"
+#include "apps/cstereo/live/health_watch.h"
 #include "apps/cstereo/live/stage.h"
 
 namespace cstereo {
@@ -32,7 +33,7 @@ class Matching {
   /// May throw, to refuse.
   using Change = std::function<void(Options&)>;
 
-  Matching(Plan plan, CalibrationFlags& calibration);
+  Matching(Plan plan, CalibrationFlags& calibration, HealthFlags& health);
 
   /// Runs until the source ends or stop() is called. The rest may be called meanwhile.
   void run(Channel& spare, Channel& matched);
@@ -41,6 +42,7 @@ class Matching {
   void set_paused(bool paused) { paused_ = paused; }
   void change_options(Change change);
   SourceState source() const;
+  Words warnings() const { return watch_.warnings(); }
 
   /// The settings after the last change, or why it was refused. Given once; else empty.
   std::string take_answer();
@@ -51,11 +53,13 @@ class Matching {
   bool apply_changes();
   Capture::Status read(CapturedPair& pair);
   void sit_out_pause();
-  void fit_to(const InputImage& image);
+  void fit_to(const CapturedPair& pair);
   void match(const CapturedPair& pair, Result& result);
 
   Plan plan_;
   CalibrationFlags& calibration_;
+  HealthFlags& health_;
+  HealthWatch watch_;
   Matcher matcher_;
   Capture capture_;
   RectifiedGeometry geometry_;

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <vector>
 
+#include "cstereo/config.h"
 #include "cstereo/io.h"
 #include "cstereo/opencv.h"
 #include "lib/support/files.h"
@@ -15,6 +16,12 @@ namespace {
 std::string padded(std::uint64_t number, std::size_t digits) {
   const std::string text = std::to_string(number);
   return std::string(digits - std::min(digits, text.size()), '0') + text;
+}
+
+// The backend is the one that this machine settled on, which another may lack.
+std::string settings_file(Options options) {
+  options.backend = Backend::Auto;
+  return encode_options(options);
 }
 
 }  // namespace
@@ -63,7 +70,8 @@ void Saving::run(Channel& matched, Channel& saved) {
 }
 
 std::string save_snapshot(const std::string& folder, const Result& result, const cv::Mat& picture) {
-  const std::vector<std::string> endings = {"-view.png", "-left.png", "-right.png", "-map.pfm"};
+  const std::vector<std::string> endings = {"-view.png", "-left.png", "-right.png", "-map.pfm",
+                                            "-settings.yaml"};
   support::make_folders(folder);
   std::string stem;
   const auto taken = [&stem](const std::string& ending) { return support::exists(stem + ending); };
@@ -71,10 +79,10 @@ std::string save_snapshot(const std::string& folder, const Result& result, const
        ++number) {
     stem = support::join(folder, "snapshot-" + padded(number, 3));
   }
-  const std::string contents[] = {encode_image(endings[0], picture),
-                                  encode_image(endings[1], mat_of(result.left.view())),
-                                  encode_image(endings[2], mat_of(result.right.view())),
-                                  encode_disparity(endings[3], result.map)};
+  const std::string contents[] = {
+      encode_image(endings[0], picture), encode_image(endings[1], mat_of(result.left.view())),
+      encode_image(endings[2], mat_of(result.right.view())),
+      encode_disparity(endings[3], result.map), settings_file(result.options)};
   std::vector<support::PendingFile> files;
   files.reserve(endings.size());
   for (std::size_t i = 0; i < endings.size(); ++i) {

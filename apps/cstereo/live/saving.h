@@ -38,8 +38,8 @@ class Saving {
 /// Throws if `path` is a file that holds anything.
 void require_new(const std::string& path);
 
-/// Saves the picture, the rectified pair and the map under the next free number, all or none, and
-/// returns what their names begin with.
+/// Saves the picture, the rectified pair, the map and the settings under the next free number, all
+/// or none, and returns what their names begin with.
 std::string save_snapshot(const std::string& folder, const Result& result, const cv::Mat& picture);
 
 }  // namespace live

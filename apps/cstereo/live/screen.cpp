@@ -85,6 +85,15 @@ void draw_help(cv::Mat& area, const Captions& captions) {
   }
 }
 
+void draw_warnings(cv::Mat& area, const Captions& captions) {
+  int top = captions.banner.empty() ? kMargin : kLineHeight + 3 * kMargin;
+  for (const std::string& text : captions.warnings) {
+    const double fit = std::min(1.0, (area.cols - 4.0 * kMargin) / width_of(text));
+    label(area, text, {kMargin, top}, kAmber, kFontScale * std::max(fit, 0.6));
+    top += kLineHeight + kMargin;
+  }
+}
+
 void scale_grey(const Image<std::uint8_t>& image, cv::Size size, cv::Mat& scaled) {
   const int filter = size.width < image.width() ? cv::INTER_AREA : cv::INTER_LINEAR;
   cv::resize(mat_of(image.view()), scaled, size, 0, 0, filter);
@@ -174,6 +183,7 @@ const cv::Mat& Screen::draw(const Result& result, const Captions& captions) {
     draw_map(result, area);
     draw_distance(result, area);
   }
+  draw_warnings(area, captions);
   if (!captions.banner.empty()) {
     const int left = (area.cols - width_of(captions.banner, 0.7)) / 2 - kMargin;
     label(area, captions.banner, {left, kMargin}, kAmber, 0.7);

@@ -25,6 +25,7 @@ struct Captions {
   std::string banner;      ///< Across the view.
   bool stale = false;      ///< The view loses its colours and its distance.
   std::vector<std::pair<std::string, std::string>> help;  ///< Keys and what they do.
+  std::vector<std::string> warnings;                      ///< Under the banner.
   bool has_keys = false;
 };
 

@@ -33,6 +33,7 @@ int run_match(const Words& words) {
            });
   line.add("confidence", "FILE", "an 8-bit image: 0 is a guess, 255 is sure", &typed.confidence);
   const MatcherFlags matcher_flags(line);
+  HealthFlags health(line);
   CalibrationFlags calibration(line);
 
   const Words inputs = line.parse(words);
@@ -45,8 +46,9 @@ int run_match(const Words& words) {
   const Options options = matcher_flags.options();
   calibration.load();
   const JobList list = plan_jobs(typed, format, options, calibration.paths());
+  matcher_flags.save_config();
 
-  PairMatcher matcher(options, style, calibration);
+  PairMatcher matcher(options, style, calibration, health);
   if (list.folders) return match_all(list, matcher, options.threads) ? 0 : 1;
   match_one(list.jobs.front(), matcher);
   return 0;

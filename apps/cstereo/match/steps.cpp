@@ -13,6 +13,10 @@ namespace cstereo {
 namespace app {
 namespace {
 
+// A health check takes longer than a GPU's match, so after this many pairs only one in as many gets
+// one.
+constexpr std::size_t kCheckEvery = 32;
+
 std::atomic<int> postponed_signal(0);
 
 // While it lives, a signal that would end the program waits. Blocking would not do: the signal
@@ -36,8 +40,9 @@ class PostponedSignal {
 
 }  // namespace
 
-PairMatcher::PairMatcher(Options options, const ViewStyle& style, CalibrationFlags& calibration)
-    : options_(std::move(options)), style_(style), calibration_(calibration) {
+PairMatcher::PairMatcher(Options options, const ViewStyle& style, CalibrationFlags& calibration,
+                         HealthFlags& health)
+    : options_(std::move(options)), style_(style), calibration_(calibration), health_(health) {
   style_.far_px = options_.min_disparity;
   style_.near_px = options_.min_disparity + std::max(options_.disparities - 1, 1);
 }
@@ -45,8 +50,10 @@ PairMatcher::PairMatcher(Options options, const ViewStyle& style, CalibrationFla
 Matched PairMatcher::match(const Job& job, const ImagePair& images) {
   const Rectification& rectification =
       calibration_.rectification_for(images.left.cols, images.left.rows);
-  if (!matcher_ || rectification.maps != options_.rectification) {
-    options_.rectification = rectification.maps;
+  const InputImage left = input_of(images.left), right = input_of(images.right);
+  const HealthFlags::Maps maps = health_.corrected(rectification.maps, left, right, options_);
+  if (!matcher_ || maps != options_.rectification) {
+    options_.rectification = maps;
     matcher_.reset(new Matcher(make_matcher(options_)));
     options_.backend = matcher_->options().backend;  // A fallback is reported only once.
   }
@@ -56,11 +63,17 @@ Matched PairMatcher::match(const Job& job, const ImagePair& images) {
   Matched matched;
   matched.map = Image<Disparity>(width, height);
   Outputs outputs(matched.map);
-  if (!job.overlay.empty()) outputs.left = matched.left = Image<std::uint8_t>(width, height);
+  const bool check = health_.checks() && (pairs_ < kCheckEvery || pairs_ % kCheckEvery == 0);
+  Image<std::uint8_t> grey_right;
+  if (check) outputs.right = grey_right = Image<std::uint8_t>(width, height);
+  if (check || !job.overlay.empty())
+    outputs.left = matched.left = Image<std::uint8_t>(width, height);
   if (!job.confidence.empty()) {
     outputs.confidence = matched.confidence = Image<std::uint8_t>(width, height);
   }
-  matcher_->compute(input_of(images.left), input_of(images.right), outputs);
+  matcher_->compute(left, right, outputs);
+  ++pairs_;
+  if (check) health_.warn(check_health(matched.left, grey_right, options_), job.inputs.left);
 
   const RectifiedGeometry& geometry = rectification.geometry();
   matched.style = style_;

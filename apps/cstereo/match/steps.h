@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "apps/cstereo/calibration_flags.h"
+#include "apps/cstereo/health_flags.h"
 #include "apps/cstereo/match/jobs.h"
 #include "cstereo/matcher.h"
 #include "cstereo/view.h"
@@ -13,7 +14,7 @@
 namespace cstereo {
 namespace app {
 
-/// Images that the job does not ask for are empty.
+/// Images that the job does not ask for may be empty.
 struct Matched {
   Image<Disparity> map;
   Image<std::uint8_t> left, confidence;
@@ -24,8 +25,9 @@ struct Matched {
 /// reported before any time goes into starting a GPU.
 class PairMatcher {
  public:
-  /// `calibration` is loaded, and outlives this.
-  PairMatcher(Options options, const ViewStyle& style, CalibrationFlags& calibration);
+  /// `calibration` is loaded. It and `health` outlive this.
+  PairMatcher(Options options, const ViewStyle& style, CalibrationFlags& calibration,
+              HealthFlags& health);
 
   Matched match(const Job& job, const ImagePair& images);
 
@@ -36,7 +38,9 @@ class PairMatcher {
   Options options_;
   ViewStyle style_;
   CalibrationFlags& calibration_;
+  HealthFlags& health_;
   std::unique_ptr<Matcher> matcher_;
+  std::size_t pairs_ = 0;
 };
 
 struct EncodedFile {
