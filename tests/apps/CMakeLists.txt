@@ -13,5 +13,5 @@ target_link_libraries(apps_test PRIVATE cstereo::capture cstereo::io)
 target_sources(apps_test PRIVATE calibrate_test.cpp)
 target_link_libraries(apps_test PRIVATE cstereo_test_rigs)
 
-target_sources(apps_test PRIVATE health_and_config_test.cpp)
+target_sources(apps_test PRIVATE bench_test.cpp health_and_config_test.cpp)
 target_link_libraries(apps_test PRIVATE cstereo::config opencv_imgproc)

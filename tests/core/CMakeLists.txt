@@ -4,6 +4,8 @@ cstereo_add_test(core
     engines_test.cpp
     health_test.cpp
     layers.cpp
+    matcher_test.cpp
+    scenes_test.cpp
     stages_test.cpp
   LIBRARIES cstereo::bench
 )
