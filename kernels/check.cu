@@ -10,31 +10,33 @@ namespace kernels {
 namespace {
 
 constexpr int kMaxThreads = 256;
-constexpr int kMaxPiece = 4096;
+constexpr int kMaxPiece = 3072;  // 38 KB of shared memory at most.
 
 template <typename Words>
 __global__ void __launch_bounds__(kMaxThreads)
     check_kernel(rules::Check check, Words words, rules::Plane<const rules::Winner> winners,
                  rules::Plane<rules::Match> matches, int piece) {
-  std::uint32_t* const claims = dynamic_shared<std::uint32_t>();
+  rules::Proposal* const proposals = dynamic_shared<rules::Proposal>();
+  std::uint32_t* const claims = reinterpret_cast<std::uint32_t*>(proposals + piece);
   const rules::Search& search = check.search;
   const int x0 = blockIdx.x * piece, y = blockIdx.y, count = piece + search.disparities;
   for (int i = threadIdx.x; i < count; i += blockDim.x) claims[i] = rules::kUnclaimed;
   __syncthreads();
 
   const int end = rules::lesser(search.width, x0 + count);
-#pragma unroll 4
   for (int x = rules::greater(0, x0 - search.disparities) + threadIdx.x; x < end; x += blockDim.x) {
-    const int d = winners(x, y).disparity(), index = check.claim_index(x, d) - x0;
-    const std::uint32_t claim = rules::claim(rules::cost(words, search, x, y, d), d);
-    if (index >= 0 && index < count) atomicMin(&claims[index], claim);
+    const rules::Winner winner = winners(x, y);
+    const rules::Proposal proposal = check.propose(words, x, y, winner);
+    const unsigned index = check.claim_index(x - x0, winner.disparity());
+    if (index < static_cast<unsigned>(count)) atomicMin(&claims[index], proposal.claim);
+    if (static_cast<unsigned>(x - x0) < static_cast<unsigned>(piece)) proposals[x - x0] = proposal;
   }
   __syncthreads();
 
-  for (int x = x0 + threadIdx.x; x < rules::lesser(search.width, x0 + piece); x += blockDim.x) {
-    const rules::Winner winner = winners(x, y);
-    matches(x, y) =
-        check(words, x, y, winner, claims[check.claim_index(x, winner.disparity()) - x0]);
+  for (int i = threadIdx.x; i < rules::lesser(search.width - x0, piece); i += blockDim.x) {
+    const rules::Proposal proposal = proposals[i];
+    const int index = check.claim_index(i, rules::claimed_disparity(proposal.claim));
+    matches(x0 + i, y) = check.settle(proposal, claims[index]);
   }
 }
 
@@ -48,9 +50,10 @@ cudaError_t check_winners(const rules::Check& check, const Words& words,
   const int pieces = rules::divide_up(search.width, kMaxPiece);
   const int piece = rules::divide_up(search.width, pieces);
   const auto kernel = check_kernel<Words>;
-  return launch(kernel, dim3(pieces, search.height), fit_threads(kernel, kMaxThreads),
-                (piece + search.disparities) * sizeof(std::uint32_t), stream, check, words, winners,
-                matches, piece);
+  return launch(
+      kernel, dim3(pieces, search.height), fit_threads(kernel, kMaxThreads),
+      piece * sizeof(rules::Proposal) + (piece + search.disparities) * sizeof(std::uint32_t),
+      stream, check, words, winners, matches, piece);
 }
 
 #define CSTEREO_INSTANTIATE(Words)                                      \

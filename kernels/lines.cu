@@ -4,8 +4,9 @@
 // walks the half that the other has left. In the second half of a column the sum is complete, so it
 // goes to the choice of a winner and not back to memory.
 //
-// Steps come in batches whose loads are issued a batch ahead. Right words are dealt so that the
-// lanes of a warp read adjacent ones.
+// Steps come in batches whose loads are issued a batch ahead. Rows are too few to fill the GPU, so
+// there the next batch's costs are worked out while the steps wait on each other. Right words are
+// dealt so that the lanes of a warp read adjacent ones.
 #include "kernels/lines.h"
 
 #include "kernels/dispatch.cuh"
@@ -43,20 +44,24 @@ class Walker {
   __device__ __forceinline__ void walk_half() {
     const int half = (kRows ? words_.layout.width : words_.layout.height) / 2;
     const int begin = kForward == kSecondHalf ? half : 0;
-    const int stride = kForward ? kBatch : -kBatch;
-    int at = kForward ? begin : begin + half - kBatch;
-    Batch batch;
-    load<kForward, kSecondHalf>(batch, at);
+    const auto batch_at = [&](int turn) {
+      const int done = rules::lesser(turn * kBatch, half - kBatch);
+      return begin + (kForward ? done : half - kBatch - done);
+    };
+    Batch loaded, waiting, current;
+    Slice<kPairs> costs[kBatch];
+    load<kForward, kSecondHalf>(loaded, batch_at(0));
+    if (kRows) {
+      current = loaded;
+      measure(current, costs);
+      load<kForward, kSecondHalf>(loaded, batch_at(1));
+    }
 #pragma unroll 1
-    for (int left = half - kBatch; left >= 0; left -= kBatch, at += stride) {
-      Slice<kPairs> costs[kBatch];
-#pragma unroll
-      for (int i = 0; i < kBatch; ++i) {
-        const std::uint32_t* lowest = batch.right + (kRows ? i : i * kCells);
-        costs[i] = hamming_slice<kPairs>(batch.sites[i].word, lowest + kCells - 1);
-      }
-      const Batch current = batch;
-      load<kForward, kSecondHalf>(batch, left > 0 ? at + stride : at);
+    for (int turn = 0; turn * kBatch < half; ++turn) {
+      const int at = batch_at(turn);
+      (kRows ? waiting : current) = loaded;
+      if (!kRows) measure(current, costs);
+      load<kForward, kSecondHalf>(loaded, batch_at(turn + (kRows ? 2 : 1)));
       if (near_edges<kPairs>(scan_.search, x_of(at), kRows ? kBatch : 1)) {
 #pragma unroll
         for (int i = 0; i < kBatch; ++i) correct_edges(costs[i], scan_.search, x_of(at + i), d0_);
@@ -65,6 +70,10 @@ class Walker {
         take_steps<kForward, kSecondHalf>(current, costs, at, scan_.uniqueness_percent);
       } else {
         take_steps<kForward, kSecondHalf>(current, costs, at, 0);
+      }
+      if (kRows) {
+        current = waiting;
+        measure(current, costs);
       }
     }
   }
@@ -87,6 +96,15 @@ class Walker {
   }
   __device__ __forceinline__ int y_of(int at) const {
     return kRows ? blockIdx.x : at;
+  }
+
+  static __device__ __forceinline__ void measure(const Batch& batch,
+                                                 Slice<kPairs> (&costs)[kBatch]) {
+#pragma unroll
+    for (int i = 0; i < kBatch; ++i) {
+      const std::uint32_t* lowest = batch.right + (kRows ? i : i * kCells);
+      costs[i] = hamming_slice<kPairs>(batch.sites[i].word, lowest + kCells - 1);
+    }
   }
 
   // The volume is [y / 4][x][y % 4][d], so a batch's steps are a constant stride apart.

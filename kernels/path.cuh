@@ -64,7 +64,7 @@ struct Added {
   /// L - C of registers 2j and 2j + 1, in bytes.
   __device__ __forceinline__ std::uint32_t bytes(int j) const {
     const std::uint32_t both = shift_add<8>(held[2 * j + 1], held[2 * j]);
-    return Math::kMinIsOneInstruction ? both : base * 0x101U - both;
+    return Math::kMinIsOneInstruction ? both : settled(base * 0x101U) - both;
   }
 };
 
@@ -162,6 +162,16 @@ struct alignas(2 * kPairs) ByteSlice {
   __device__ __forceinline__ void add(const Added<Math, kPairs>& added) {
 #pragma unroll
     for (int j = 0; j < kPairs / 2; ++j) words[j] += added.bytes(j);
+  }
+
+  /// Their sum is no more than 255 either.
+  template <typename Math>
+  __device__ __forceinline__ void add(const Added<Math, kPairs>& a, const Added<Math, kPairs>& b) {
+    Added<Math, kPairs> both;
+    both.base = settled(a.base + b.base);
+#pragma unroll
+    for (int i = 0; i < kPairs; ++i) both.held[i] = a.held[i] + b.held[i];
+    add(both);
   }
 
   /// Register i, with `high` as the upper byte of both cells.

@@ -32,20 +32,32 @@ __device__ __forceinline__ Sorted sort(int a, int b, int c) {
   return {low, a + b + c - low - high, high};
 }
 
+// Adds `tap` to `sums` if it is below `limit`, as one predicated instruction.
+__device__ __forceinline__ void add_if_below(std::uint32_t& sums, std::uint32_t tap,
+                                             std::uint32_t limit) {
+#ifdef __CUDA_ARCH__
+  asm("{ .reg .pred below; setp.lt.u32 below, %1, %2; @below add.u32 %0, %0, %1; }"
+      : "+r"(sums)
+      : "r"(tap), "r"(limit));
+#else
+  if (tap < limit) sums += tap;
+#endif
+}
+
+// With kInside, all that the walk reads is within the image.
+template <bool kInside>
 __device__ __forceinline__ void walk_column(const Rule& rule, rules::Plane<const rules::Match> from,
                                             int x, int y0, std::uint32_t* entries) {
-  const bool has_left = x >= 1 && x <= from.width, has_own = x >= 0 && x < from.width;
-  const bool has_right = x >= -1 && x + 1 < from.width;
-  rules::Match own[kWalkRows + 2];
+  int disparities[kWalkRows + 2], qualities[kWalkRows + 2];
   Sorted rows[kWalkRows + 2];
+  const rules::Match* at = from.data + ((y0 - 1) * from.stride + x);
 #pragma unroll
-  for (int i = 0; i < kWalkRows + 2; ++i) {
-    const int y = y0 - 1 + i;
-    const bool inside = y >= 0 && y < from.height;
-    const rules::Match* at = from.data + (y * from.stride + x);
-    own[i] = inside && has_own ? at[0] : rules::Match{rules::kNoMatch, 0};
-    rows[i] = sort(inside && has_left ? at[-1].disparity : rules::kNoMatch, own[i].disparity,
-                   inside && has_right ? at[1].disparity : rules::kNoMatch);
+  for (int i = 0; i < kWalkRows + 2; ++i, at += from.stride) {
+    const auto has = [&](int aside) { return kInside || from.contains(x + aside, y0 - 1 + i); };
+    disparities[i] = has(0) ? at->disparity : rules::kNoMatch;
+    qualities[i] = has(0) ? at->quality : 0;
+    rows[i] = sort(has(-1) ? at[-1].disparity : rules::kNoMatch, disparities[i],
+                   has(1) ? at[1].disparity : rules::kNoMatch);
   }
 #pragma unroll
   for (int i = 0; i < kWalkRows; ++i) {
@@ -54,11 +66,11 @@ __device__ __forceinline__ void walk_column(const Rule& rule, rules::Plane<const
     const int median =
         middle_of(max(max(a.low, b.low), c.low), middle_of(a.middle, b.middle, c.middle),
                   min(min(a.high, b.high), c.high));
-    const int disparity = rule.median ? median : own[i + 1].disparity;
+    const int disparity = rule.median ? median : disparities[i + 1];
     entries[i * kColumns] =
         disparity == rules::kNoMatch
             ? kNothing
-            : disparity << kDisparityShift | own[i + 1].quality << kQualityShift | 1;
+            : disparity << kDisparityShift | qualities[i + 1] << kQualityShift | 1;
   }
 }
 
@@ -67,8 +79,14 @@ __global__ void __launch_bounds__(kThreads, 3)
   __shared__ std::uint32_t tile[kWalks * kWalkRows * kColumns];
   const int x0 = blockIdx.x * kTileWidth, y0 = blockIdx.y * kTileHeight;
   const int column = threadIdx.x % kColumns, first_row = threadIdx.x / kColumns * kWalkRows;
-  walk_column(rule, from, x0 - kApronX + column, y0 - kApronY + first_row,
-              tile + first_row * kColumns + column);
+  const int walk_x = x0 - kApronX + column, walk_y = y0 - kApronY + first_row;
+  std::uint32_t* const entries = tile + first_row * kColumns + column;
+  if (ballot(!from.contains(walk_x - 1, walk_y - 1) ||
+             !from.contains(walk_x + 1, walk_y + kWalkRows)) == 0) {
+    walk_column<true>(rule, from, walk_x, walk_y, entries);
+  } else {
+    walk_column<false>(rule, from, walk_x, walk_y, entries);
+  }
   __syncthreads();
 
   const int pixels = kTileWidth * rules::lesser(kTileHeight, to.height - y0);
@@ -84,8 +102,8 @@ __global__ void __launch_bounds__(kThreads, 3)
     for (int v = -kApronY; v <= kApronY; v += Rule::kStepY) {
 #pragma unroll
       for (int u = -kApronX; u <= kApronX; u += Rule::kStepX) {
-        const std::uint32_t tap = centre[v * kColumns + u] - floor;
-        if (tap < (2U * Rule::kTolerance + 1) << kDisparityShift) sums += tap;
+        add_if_below(sums, centre[v * kColumns + u] - floor,
+                     (2U * Rule::kTolerance + 1) << kDisparityShift);
       }
     }
     const int count = sums % (1U << kQualityShift);

@@ -2,8 +2,9 @@
 // across the tiles' borders, and the sum of each island's parts. A root is always the lowest number
 // of its tree, so the result does not depend on the order of the unions.
 //
-// Within a tile a warp takes a row and finds its runs with one ballot. Only the first pixel of each
-// overlap between two runs makes a union, and only the first pixel of a run is counted.
+// Within a tile a warp walks down its rows and finds each one's runs with a ballot. A run takes the
+// label of the first run above that it touches, which keeps the trees flat; only a second one, of
+// another label, needs a union. Only the first pixel of a run is counted.
 #include "kernels/speckle.h"
 
 #include "kernels/launch.cuh"
@@ -34,34 +35,46 @@ __global__ void __launch_bounds__(kTile* kWarps)
   const int x0 = blockIdx.x * kTile, y0 = blockIdx.y * kTile, x = x0 + lane;
   const unsigned up_to_me = ~0U >> (kWarp - 1 - lane);
 
-  // Index 0 is the row above this warp's. Bit i of `joins` links pixel i to the one before it.
-  int disparities[kWarpRows + 1];
-  unsigned joins[kWarpRows + 1];
+  // Index 0 is the row above this warp's.
+  int disparities[kWarpRows + 1], labels[kWarpRows + 1];
 #pragma unroll
   for (int i = 0; i <= kWarpRows; ++i) {
     const int row = row0 + i - 1;
-    const bool inside = row >= 0 && x < matches.width && y0 + row < matches.height;
+    const bool inside = row >= 0 && matches.contains(x, y0 + row);
     disparities[i] = inside ? matches(x, y0 + row).disparity : rules::kNoMatch;
+  }
+  unsigned joins[kWarpRows + 1];  // Bit i links pixel i to the one before it.
+  unsigned unions = 0;            // The rows in which this pixel needs one.
+#pragma unroll
+  for (int i = 0; i <= kWarpRows; ++i) {
+    const int pixel = (row0 + i - 1) * kTile;
     joins[i] = ballot(islands.rule.joined(disparities[i], shuffle_up(disparities[i]))) & ~1U;
+    const int start = kWarp - 1 - __clz(~joins[i] & up_to_me);
+    labels[i] = pixel + start;
     if (i == 0) continue;
-    parents[row * kTile + lane] = row * kTile + kWarp - 1 - __clz(~joins[i] & up_to_me);
-    sizes[row * kTile + lane] = 0;
+    const bool up = islands.rule.joined(disparities[i], disparities[i - 1]);
+    // Adding 1 to the run's links flips as many bits as it has pixels.
+    const unsigned tail = joins[i] >> 1 >> start,
+                   touches = ballot(up) >> start & (tail ^ (tail + 1));
+    const int inherited = shuffle(labels[i - 1], start + __ffs(touches) - 1);
+    if (touches != 0) labels[i] = inherited;
+    if (up && labels[i] != labels[i - 1]) unions |= 1U << i;
+    parents[pixel + lane] = labels[i];
+    sizes[pixel + lane] = 0;
   }
   __syncthreads();
 
-#pragma unroll
-  for (int i = 1; i <= kWarpRows; ++i) {
-    const unsigned ups = ballot(islands.rule.joined(disparities[i], disparities[i - 1]));
-    const unsigned firsts = ups & ~(ups << 1 & joins[i] & joins[i - 1]);
-    const int pixel = (row0 + i - 1) * kTile + lane;
-    if (firsts >> lane & 1) unite(parents, pixel, pixel - kTile);
+  for (; unions != 0; unions &= unions - 1) {
+    const int pixel = (row0 + __ffs(unions) - 2) * kTile + lane;
+    unite(parents, pixel, pixel - kTile);
   }
   __syncthreads();
 
   int roots[kWarpRows];
 #pragma unroll
   for (int i = 0; i < kWarpRows; ++i) {
-    roots[i] = Islands::root(parents, (row0 + i) * kTile + lane);
+    roots[i] =
+        i > 0 && labels[i + 1] == labels[i] ? roots[i - 1] : Islands::root(parents, labels[i + 1]);
     const unsigned run = joins[i + 1] >> lane;
     if (run % 2 == 0) atomicAdd(&sizes[roots[i]], __ffs(~(run >> 1)));
   }

@@ -18,9 +18,6 @@
 #ifndef SWEEP_BLOCKS
 #define SWEEP_BLOCKS 12
 #endif
-#ifndef SWEEP_EARLY
-#define SWEEP_EARLY 0
-#endif
 
 namespace cstereo {
 namespace kernels {
@@ -49,10 +46,17 @@ class Handover {
       : mail_(mail), slots_(slots), first_strip_(first_strip), stamp_(stamp) {
     mail_[threadIdx.x] = mail_[kMailRow + threadIdx.x] = make_uint4(0, 0, 0, 0);
     sync_warp();
-    fetch(0);
   }
 
-  // The path that enters this group's columns. The first group is at `row` of `rows`.
+  __device__ __forceinline__ void fetch(int row) {
+#pragma unroll
+    for (int i = 0; i < kFetches; ++i) {
+      parts_[i] = load_volatile(slots_ + (2 * row * kLanes + part_of(i)));
+    }
+  }
+
+  // The path that enters this group's columns. The first group is at `row` of `rows`, which has
+  // been fetched, though perhaps too early.
   __device__ __forceinline__ Slice<kPairs> receive(int row, int rows) {
     if (!first_strip_ && row < rows) {
       while (ballot(!unstamp()) != 0) fetch(row);
@@ -61,7 +65,6 @@ class Handover {
         const int part = part_of(i);
         if (threadIdx.x < 2 * kLanes) mail_[part / kLanes * kMailRow + part % kLanes] = parts_[i];
       }
-      fetch(row + 1);
     }
     sync_warp();
     const uint4 a = mail_[threadIdx.x], b = mail_[kMailRow + threadIdx.x];
@@ -96,12 +99,6 @@ class Handover {
   }
   static __device__ __forceinline__ int part_of(int fetch) {
     return (fetch * kWarp + threadIdx.x) % (2 * kLanes);
-  }
-  __device__ __forceinline__ void fetch(int row) {
-#pragma unroll
-    for (int i = 0; i < kFetches; ++i) {
-      parts_[i] = load_volatile(slots_ + (2 * row * kLanes + part_of(i)));
-    }
   }
   // Takes the stamp off the fetched parts. False if it was not that of the strip before.
   __device__ __forceinline__ bool unstamp() {
@@ -157,45 +154,45 @@ __device__ __forceinline__ void sweep_strip(const Scan& scan, const SweepWords& 
     return kForward ? inside : search.height - 1 - inside;
   };
 
+  // Idle lanes read the first lane's cells, which costs no traffic.
+  const auto cells_at = [&](int y) {
+    const unsigned pixel = y * words.layout.width + x0;
+    return volume + pixel * std::size_t{kLanes} + (searched ? lane : 0);
+  };
+
+  // A step's loads are all issued together, late in the step before: a warp that waits for one load
+  // waits for every other that it has in flight.
+  Row row;
+  Bytes earlier[kColumns];
+  const auto look_ahead = [&](int step) {
+    const int y = row_at(step - group);
+    row.load(&sites(x0, y), words.right, y, places);
+#pragma unroll
+    for (int c = 0; c < kColumns; ++c) earlier[c] = kForward ? Bytes() : cells_at(y)[c * kLanes];
+    handover.fetch(rules::lesser(step, search.height - 1));
+  };
+
   Slice<kPairs> down[kColumns] = {};
-  Row row, next;
-  row.load(&sites(x0, row_at(0)), words.right, row_at(0), places);
+  look_ahead(0);
 #pragma unroll 1
   for (int step = 0; step < search.height + kGroups - 1; ++step) {
-    const int turn = step - group, y = row_at(turn);
-    const bool live = static_cast<unsigned>(turn) < static_cast<unsigned>(search.height);
-    // Idle lanes read the first lane's cells, which costs no traffic.
-    Bytes* const cells = volume +
-                         static_cast<unsigned>(y * words.layout.width + x0) * std::size_t{kLanes} +
-                         (searched ? lane : 0);
-    Bytes stored[kColumns] = {};
-#pragma unroll
-    for (int c = 0; c < kColumns; ++c) {
-      if (!kForward) stored[c] = cells[c * kLanes];
-    }
     Slice<kPairs> across = handover.receive(step, search.height);
-
+    Bytes stored[kColumns];
     std::uint32_t winners[kColumns];
 #pragma unroll
     for (int i = 0; i < kColumns; ++i) {
       const int c = kForward ? i : kColumns - 1 - i;
-      if (SWEEP_EARLY && i == 0)
-        next.load(&sites(x0, row_at(turn + 1)), words.right, row_at(turn + 1), places);
       const std::uint32_t penalties = row.sites[c].penalties;
       Slice<kPairs> costs = hamming_slice<kPairs>(row.sites[c].word, row.window + kCells + c);
-      if (SWEEP_EARLY && i == kColumns - 1) row = next;
-      if (!SWEEP_EARLY && i == kColumns - 1) {
-        row.load(&sites(x0, row_at(turn + 1)), words.right, row_at(turn + 1), places);
-      }
+      stored[c] = earlier[c];
+      if (i == kColumns - 1) look_ahead(step + 1);
       if (!kPlain) correct_edges(costs, search, unhoisted(x0) + c, unhoisted(d0));
       const Added<Math, kPairs> by_down =
           advance<Math, kLanes>(down[c], costs, spread<2>(penalties), spread<3>(penalties), berth);
       const Added<Math, kPairs> by_across =
           advance<Math, kLanes>(across, costs, spread<0>(penalties), spread<1>(penalties), berth);
       if (kForward) {
-        stored[c].add(by_across);
-        stored[c].add(by_down);
-        if (live && searched) cells[c * kLanes] = stored[c];
+        stored[c].add(by_across, by_down);
       } else {
         // 256 comes free with the unpacking, and stands in for the base, which would cost an add.
         Slice<kPairs> sums;
@@ -209,7 +206,14 @@ __device__ __forceinline__ void sweep_strip(const Scan& scan, const SweepWords& 
                 .bits;
       }
     }
+
+    const int turn = step - group, y = row_at(turn);
+    const bool live = static_cast<unsigned>(turn) < static_cast<unsigned>(search.height);
     handover.send(across, turn, live);
+    if (kForward && live && searched) {
+#pragma unroll
+      for (int c = 0; c < kColumns; ++c) cells_at(y)[c * kLanes] = stored[c];
+    }
     if (!kForward && live && lane == 0 && x0 < search.width) {
       *reinterpret_cast<uint4*>(&scan.winners(x0, y)) =
           make_uint4(winners[0], winners[1], winners[2], winners[3]);
@@ -266,9 +270,8 @@ std::uint64_t sweep_volume_bytes(const rules::Search& search) {
   return static_cast<std::uint64_t>(layout.width) * search.height * layout.span;
 }
 
-// With a spare row for the last look ahead.
 std::size_t sweep_relay_bytes(const rules::Search& search) {
-  return sizeof(uint4) * (kTicketParts + (search.height + 1) * 2 * lanes_for(search));
+  return sizeof(uint4) * (kTicketParts + search.height * 2 * lanes_for(search));
 }
 
 cudaError_t sweep_forward(const Scan& scan, const SweepWords& words, SweepMemory memory,

@@ -21,6 +21,15 @@ CSTEREO_RULE std::uint32_t claim(int cost, int d) {
   return cost << 16 | d;
 }
 
+CSTEREO_RULE int claimed_disparity(std::uint32_t claim) {
+  return static_cast<int>(claim & 0xffff);
+}
+
+struct alignas(8) Proposal {
+  Match match;
+  std::uint32_t claim;
+};
+
 struct Check {
   Search search;
   Margins left_margins, right_margins;
@@ -33,37 +42,38 @@ struct Check {
   CSTEREO_RULE int claims() const { return search.width + search.disparities; }
   CSTEREO_RULE int claim_index(int x, int d) const { return x - d + search.disparities; }
 
-  /// `owner` is the least claim on the right pixel that the winner has matched.
   template <typename Words>
-  CSTEREO_RULE Match operator()(const Words& words, int x, int y, Winner winner,
-                                std::uint32_t owner) const {
+  CSTEREO_RULE Proposal propose(const Words& words, int x, int y, Winner winner) const {
     const int d = winner.disparity(), last = search.disparities - 1, right_x = search.right_x(x, d);
-    Match match = {kNoMatch, 0};
-    if (winner.ambiguous() || !search.sees(right_x)) return match;
-    if (!left_margins.lit(search.left + x, search.top + y)) return match;
-    if (!right_margins.lit(right_x, search.top + y)) return match;
-
     const int here = cost(words, search, x, y, d);
     const int below = cost(words, search, x, y, d - 1) - here;
     const int above = cost(words, search, x, y, d + 1) - here;
-    if (d == last && above <= 0) return match;  // The true minimum lies beyond the range.
-    const int slope = greater(below, above);
-    match.quality = greater(0, lesser(255, slope * slope_gain) - (winner.sum() * sum_weight >> 4));
-
-    // A thin near object costs a little more than the wall behind it, which it would lose to.
-    const int owner_d = owner & 0xffff, owner_cost = static_cast<int>(owner >> 16);
-    const bool stands =
-        distance(d, owner_d) <= 2 || (d > owner_d && here < owner_cost + near_slack);
-    if (left_right && !stands) return match;
+    Proposal proposal = {{kNoMatch, 0}, claim(here, d)};
+    if (winner.ambiguous() || !search.sees(right_x)) return proposal;
+    if (d == last && above <= 0) return proposal;  // The true minimum lies beyond the range.
+    if (!left_margins.lit(search.left + x, search.top + y)) return proposal;
+    if (!right_margins.lit(right_x, search.top + y)) return proposal;
 
     // The meeting point of two lines of equal slope through the raw costs. Aggregated sums, or a
     // parabola, would draw it toward whole pixels; so does a steep slope, hence the gain that rises
     // with it.
-    const int scale = greater(slope, least_slope);
-    const unsigned spread = (13 + scale / 2) * distance(below, above) + scale;
-    const int size = subpixel ? lesser(10, static_cast<int>(spread / (2U * scale))) : 0;
-    match.disparity = clamped(16 * d + (below > above ? size : -size), 0, 16 * last);
-    return match;
+    const int slope = greater(below, above), scale = greater(slope, least_slope);
+    const int spread = (13 + scale / 2) * distance(below, above) + scale;
+    const int size = subpixel ? lesser(10, small_quotient(spread, 2 * scale)) : 0;
+    proposal.match.disparity = clamped(16 * d + (below > above ? size : -size), 0, 16 * last);
+    proposal.match.quality =
+        greater(0, lesser(255, slope * slope_gain) - (winner.sum() * sum_weight >> 4));
+    return proposal;
+  }
+
+  /// `owner` is the least claim on the right pixel that the proposal has matched. A match that
+  /// loses keeps its quality, in case the median brings it back.
+  CSTEREO_RULE Match settle(Proposal proposal, std::uint32_t owner) const {
+    const int d = claimed_disparity(proposal.claim), owner_d = claimed_disparity(owner);
+    // A thin near object costs a little more than the wall behind it, which it would lose to.
+    const bool nearer = d > owner_d && (proposal.claim >> 16) < (owner >> 16) + near_slack;
+    if (left_right && distance(d, owner_d) > 2 && !nearer) proposal.match.disparity = kNoMatch;
+    return proposal.match;
   }
 };
 

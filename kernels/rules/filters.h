@@ -20,9 +20,9 @@ struct Smoothing {
   /// `count` taps agree, the pixel itself among them.
   CSTEREO_RULE Match operator()(int disparity, int count, int disparity_sum,
                                 int quality_sum) const {
-    const int confidence = quality_sum / kTaps;
+    const int confidence = static_cast<int>(static_cast<unsigned>(quality_sum) / kTaps);
     if (confidence < least_confidence) return {kNoMatch, 0};
-    const unsigned rounded = (2U * disparity_sum + count) / (2U * count);
+    const int rounded = small_quotient(2 * disparity_sum + count, 2 * count);
     return {static_cast<std::int16_t>(mean ? rounded : disparity),
             static_cast<std::uint16_t>(confidence)};
   }

@@ -32,7 +32,8 @@ struct Margins {
   }
   CSTEREO_RULE bool lit(int x, int y) const {
     const Span row = spans[y], column = spans[height + x];
-    return x >= row.begin && x < row.end && y >= column.begin && y < column.end;
+    return lesser(lesser(x - row.begin, row.end - 1 - x),
+                  lesser(y - column.begin, column.end - 1 - y)) >= 0;
   }
 };
 

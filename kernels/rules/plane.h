@@ -39,6 +39,16 @@ CSTEREO_RULE int round_up(int count, int group) {
   return divide_up(count, group) * group;
 }
 
+/// a / b, for 0 <= a < 2^20 and 0 < b < 2^8. A GPU has no integer division, and the half keeps its
+/// float quotient further from a whole number than that can err.
+CSTEREO_RULE int small_quotient(int a, int b) {
+#ifdef __CUDA_ARCH__
+  return __float2int_rz(__fdividef(a + 0.5F, b));
+#else
+  return a / b;
+#endif
+}
+
 /// Pixels in rows that are `stride` pixels apart. An image has under 2^31 pixels, padding included.
 template <typename T>
 struct Plane {
@@ -52,7 +62,8 @@ struct Plane {
     return (*this)(clamped(x, 0, width - 1), clamped(y, 0, height - 1));
   }
   CSTEREO_RULE bool contains(int x, int y) const {
-    return x >= 0 && x < width && y >= 0 && y < height;
+    return static_cast<unsigned>(x) < static_cast<unsigned>(width) &&
+           static_cast<unsigned>(y) < static_cast<unsigned>(height);
   }
   CSTEREO_RULE Plane crop(int x, int y, int columns, int rows) const {
     return Plane{&(*this)(x, y), columns, rows, stride};

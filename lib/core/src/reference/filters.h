@@ -19,15 +19,15 @@ Matches check_winners(const rules::Check& check, const Words& words,
   Matches matches(winners.width(), winners.height());
   parallel_for(winners.height(), threads, [&](int y) {
     std::vector<std::uint32_t> owners(check.claims(), rules::kUnclaimed);
+    const auto owner = [&](int x) {
+      return &owners[check.claim_index(x, winners(x, y).disparity())];
+    };
+    std::vector<rules::Proposal> proposals(winners.width());
     for (int x = 0; x < winners.width(); ++x) {
-      const int d = winners(x, y).disparity();
-      std::uint32_t& owner = owners[check.claim_index(x, d)];
-      owner = std::min(owner, rules::claim(rules::cost(words, check.search, x, y, d), d));
+      proposals[x] = check.propose(words, x, y, winners(x, y));
+      *owner(x) = std::min(*owner(x), proposals[x].claim);
     }
-    for (int x = 0; x < winners.width(); ++x) {
-      const rules::Winner winner = winners(x, y);
-      matches(x, y) = check(words, x, y, winner, owners[check.claim_index(x, winner.disparity())]);
-    }
+    for (int x = 0; x < winners.width(); ++x) matches(x, y) = check.settle(proposals[x], *owner(x));
   });
   return matches;
 }

@@ -44,7 +44,7 @@ Volume::Runs Volume::runs(int x, int y) const {
   const rules::Tile tile = tiles_(x / kTileSide, y / kTileSide);
   const std::size_t first = std::size_t{kTileSide * kTileSide} * tile.offset +
                             (y % kTileSide * kTileSide + x % kTileSide) * tile.count;
-  Runs held = {{}, tile.count};
+  Runs held = {{}, static_cast<int>(tile.count)};
   for (int slot = 0; slot < held.count; ++slot) {
     const int d = tile.band(slot) * kBandSize;
     held.runs[slot] = {d, std::min(kBandSize, search_.disparities - d), (first + slot) * kBandSize};
