@@ -2,6 +2,7 @@
 #pragma once
 
 #include "kernels/compat.cuh"
+#include "kernels/limits.h"
 #include "kernels/rules/plane.h"
 
 namespace cstereo {
@@ -14,12 +15,25 @@ int fit_threads(Kernel kernel, int wanted) {
   cudaFuncAttributes attributes;
   if (cudaFuncGetAttributes(&attributes, kernel) != cudaSuccess)
     return wanted;  // launch() reports.
+  if (const BlockLimits* limits = imposed_limits()) {
+    wanted = rules::lesser(wanted, rules::greater(kWarp, limits->most_threads(attributes.numRegs)));
+  }
   return rules::lesser(wanted, attributes.maxThreadsPerBlock / kWarp * kWarp);
+}
+
+template <typename Kernel>
+bool breaks_imposed_limits(Kernel kernel, dim3 block, std::size_t shared_bytes) {
+  const BlockLimits* const limits = imposed_limits();
+  cudaFuncAttributes attributes;
+  if (limits == nullptr || cudaFuncGetAttributes(&attributes, kernel) != cudaSuccess) return false;
+  return static_cast<int>(block.x * block.y * block.z) > limits->most_threads(attributes.numRegs) ||
+         attributes.sharedSizeBytes + shared_bytes > limits->shared_bytes;
 }
 
 template <typename... Parameters, typename... Arguments>
 cudaError_t launch(void (*kernel)(Parameters...), dim3 grid, dim3 block, std::size_t shared_bytes,
                    cudaStream_t stream, Arguments... arguments) {
+  if (breaks_imposed_limits(kernel, block, shared_bytes)) return cudaErrorLaunchOutOfResources;
   cudaGetLastError();  // An error that the caller's own code left behind is not this stage's.
   kernel<<<grid, block, shared_bytes, stream>>>(arguments...);
   return cudaGetLastError();
