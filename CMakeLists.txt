@@ -3,6 +3,7 @@ project(cstereo VERSION 0.1.0 LANGUAGES CXX)
 
 set(CSTEREO_CUDA AUTO CACHE STRING "Build the CUDA engine: AUTO (if nvcc is found), ON or OFF")
 set(CSTEREO_CUDA_ARCHS "" CACHE STRING "GPU architectures, such as 62;72 (default: this machine's)")
+set(CSTEREO_BOARD "" CACHE STRING "The Jetson: tk1, nano, tx2, xavier, orin or none (default: detect)")
 option(CSTEREO_CORE_ONLY "Build only what needs no OpenCV, GStreamer or yaml-cpp" OFF)
 option(CSTEREO_TESTS "Build the tests (needs GoogleTest)" OFF)
 option(CSTEREO_WERROR "Treat compiler warnings as errors" OFF)
@@ -18,6 +19,7 @@ set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 
 find_package(Threads REQUIRED)
+include(cmake/Machine.cmake)
 include(cmake/Targets.cmake)
 include(cmake/Cuda.cmake)
 

@@ -54,8 +54,11 @@ function(cstereo_default_archs result)
   set(${result} ${archs} PARENT_SCOPE)
 endfunction()
 
-set(CSTEREO_BUILT_ARCHS ${CSTEREO_CUDA_ARCHS})
-if(NOT CSTEREO_BUILT_ARCHS)
+if(CSTEREO_CUDA_ARCHS)
+  set(CSTEREO_BUILT_ARCHS ${CSTEREO_CUDA_ARCHS})
+elseif(board_arch)
+  set(CSTEREO_BUILT_ARCHS ${board_arch})
+else()
   cstereo_default_archs(CSTEREO_BUILT_ARCHS)
 endif()
 # PTX goes with each architecture, so that a newer GPU can run the build.

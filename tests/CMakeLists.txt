@@ -1,4 +1,4 @@
-find_package(GTest REQUIRED)
+include(${PROJECT_SOURCE_DIR}/cmake/FindOrBuildGTest.cmake)
 
 set(CSTEREO_TEST_DATA "${PROJECT_SOURCE_DIR}/../shared/data" CACHE PATH
   "Real pairs and calibration files; the tests that read them are skipped if it is missing")

@@ -13,5 +13,3 @@ cstereo_add_library(capture
 target_link_libraries(cstereo_capture
   PUBLIC cstereo::core
   PRIVATE cstereo::support PkgConfig::GSTREAMER Threads::Threads)
-# Recordings pass 2 GiB within minutes, on 32-bit boards too.
-target_compile_definitions(cstereo_capture PRIVATE _FILE_OFFSET_BITS=64)

@@ -10,5 +10,10 @@ cstereo_add_test(core
   LIBRARIES cstereo::bench
 )
 if(CSTEREO_HAS_CUDA)
+  target_sources(core_test PRIVATE board_limits_test.cpp)
   target_link_libraries(core_test PRIVATE cstereo_cudart)
 endif()
+
+add_executable(digests digests.cpp)
+cstereo_configure_test(digests)
+target_link_libraries(digests PRIVATE cstereo::bench)

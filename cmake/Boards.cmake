@@ -1,0 +1,47 @@
+# The Jetson boards, and how to tell which one this machine is. Toolchain files read this too.
+#
+#                      GPU  processor  chip           compiler flags
+set(CSTEREO_BOARD_tk1    32 armv7l  "tegra124"     "-mcpu=cortex-a15 -mfpu=neon-vfpv4")
+set(CSTEREO_BOARD_nano   53 aarch64 "tegra210"     "-mtune=cortex-a57")
+set(CSTEREO_BOARD_tx2    62 aarch64 "tegra186"     "-mtune=cortex-a57")
+set(CSTEREO_BOARD_xavier 72 aarch64 "tegra194"     "-march=armv8.2-a")
+set(CSTEREO_BOARD_orin   87 aarch64 "tegra23[0-9x]" "-march=armv8.2-a")
+set(CSTEREO_BOARDS tk1 nano tx2 xavier orin)
+
+# Sets board_arch, board_processor, board_chip and board_flags.
+macro(cstereo_describe_board board)
+  if(NOT DEFINED CSTEREO_BOARD_${board})
+    message(FATAL_ERROR "CSTEREO_BOARD is '${board}', but must be none or one of: ${CSTEREO_BOARDS}")
+  endif()
+  list(GET CSTEREO_BOARD_${board} 0 board_arch)
+  list(GET CSTEREO_BOARD_${board} 1 board_processor)
+  list(GET CSTEREO_BOARD_${board} 2 board_chip)
+  list(GET CSTEREO_BOARD_${board} 3 board_flags)
+endmacro()
+
+# The board whose system is under `root` ("" for this machine's), or "none".
+function(cstereo_detect_board root result)
+  set(${result} none PARENT_SCOPE)
+  set(names "")
+  foreach(tree proc/device-tree sys/firmware/devicetree/base)
+    if(EXISTS ${root}/${tree}/compatible)
+      file(STRINGS ${root}/${tree}/compatible names)
+    endif()
+  endforeach()
+  # Containers hide the device tree, and a TK1's kernel may not show it. The chip's number remains.
+  set(chip_ids 64=tegra124 33=tegra210 24=tegra186 25=tegra194 35=tegra234)
+  foreach(file sys/module/tegra_fuse/parameters/tegra_chip_id sys/devices/soc0/soc_id)
+    if(EXISTS ${root}/${file} AND EXISTS ${root}/etc/nv_tegra_release)
+      file(STRINGS ${root}/${file} id REGEX "^[0-9]+$")
+      if(";${chip_ids}" MATCHES ";${id}=([a-z0-9]+)")
+        list(APPEND names nvidia,${CMAKE_MATCH_1})
+      endif()
+    endif()
+  endforeach()
+  foreach(board ${CSTEREO_BOARDS})
+    cstereo_describe_board(${board})
+    if("${names}" MATCHES "nvidia,${board_chip}")
+      set(${result} ${board} PARENT_SCOPE)
+    endif()
+  endforeach()
+endfunction()
