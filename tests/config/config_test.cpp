@@ -68,10 +68,12 @@ TEST_F(Config, ReadsFilesAsPeopleSaveThem) {
   const std::string clean = "preset: fast\ndisparities: 64\nroi: [0, 8, 90, 40]\ntemporal: true\n";
   std::string utf16 = "\xFF\xFE";
   for (const char letter : clean) utf16 += std::string{letter, '\0'};
+  const std::string commented =
+      "%YAML:1.0\n---\n# Ours.\npreset: Fast  # Quick.\ndisparities: \"64\"\nroi: "
+      "0,8,90,40\ntemporal: Yes\n";
   const std::string files[] = {
       "\xEF\xBB\xBFpreset: fast\r\ndisparities: 64\r\nroi: [0, 8, 90, 40]\r\ntemporal: true",
-      "%YAML:1.0\n---\n# Ours.\npreset: Fast  # Quick.\ndisparities: \"64\"\nroi: "
-      "0,8,90,40\ntemporal: Yes\n",
+      commented,
       "preset:\t'fast'\n\ndisparities: 64.0\nroi:\n\t- 0\n\t- 8\n\t- 90\n\t- 40\ntemporal: on\n",
       R"({"preset": "fast", "disparities": 64, "roi": [0, 8, 90, 40], "temporal": true})", utf16};
   for (const std::string& file : files) {

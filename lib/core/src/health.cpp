@@ -73,7 +73,7 @@ health::Survey best_survey(const health::Grey& left, const health::Grey& right, 
                            int reach) {
   int scale = std::max(1L, std::lround(std::sqrt(area.width * area.height / 450e3)));
   while (!holds_a_survey(area, scale)) --scale;
-  const health::Survey fine = health::survey(left, right, area, reach, scale);
+  health::Survey fine = health::survey(left, right, area, reach, scale);
   const bool enough = evidence_of(fine) == Evidence::Enough;
   if (enough || !holds_a_survey(area, 2 * scale)) return fine;
   const health::Survey coarse = health::survey(left, right, area, reach, 2 * scale);

@@ -97,9 +97,9 @@ class Surveyor {
     const int first = std::max(area_.y, -up);
     const int height = std::min(area_.y + area_.height, right_.height - down) - first;
     const int count = std::min(grid.rows, height / kPatchHeight);
-    std::vector<int> rows;
+    std::vector<int> rows(std::max(count, 0));
     for (int i = 0; i < count; ++i) {
-      rows.push_back(first + (2 * i + 1) * height / (2 * count) - kPatchHeight / 2);
+      rows[i] = first + (2 * i + 1) * height / (2 * count) - kPatchHeight / 2;
     }
     return rows;
   }
