@@ -66,7 +66,7 @@ foreach(arch ${CSTEREO_BUILT_ARCHS})
   string(APPEND CMAKE_CUDA_FLAGS " -gencode arch=compute_${arch},code=sm_${arch}"
                                  " -gencode arch=compute_${arch},code=compute_${arch}")
 endforeach()
-string(APPEND CMAKE_CUDA_FLAGS " -lineinfo -Xcompiler=-Wall,-Wextra")
+string(APPEND CMAKE_CUDA_FLAGS " -Xcompiler=-Wall,-Wextra")
 if(CMAKE_CUDA_COMPILER_VERSION VERSION_GREATER_EQUAL 8)
   string(APPEND CMAKE_CUDA_FLAGS " -Wno-deprecated-gpu-targets")
 endif()

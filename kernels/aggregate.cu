@@ -125,20 +125,19 @@ __global__ void __launch_bounds__(kThreads) select_kernel(Scan scan, StoredVolum
       static_cast<std::size_t>(y * search.width + rules::lesser(x, search.width - 1)) * slices +
       rules::lesser(lane, slices - 1);
 
-  Slice<kPairs> sums = unpack_costs(__ldg(reinterpret_cast<const uint4*>(volumes.costs) + at));
+  Slice<kPairs> sums[1] = {unpack_costs(__ldg(reinterpret_cast<const uint4*>(volumes.costs) + at))};
   for (int first = 0; first < scan.paths; first += 4) {
 #pragma unroll
     for (int path = 0; path < 4; ++path) {
       const Bytes added = reinterpret_cast<Bytes*>(volumes.additions)[at + (first + path) * volume];
 #pragma unroll
-      for (int i = 0; i < kPairs; ++i) sums[i] += added.pair(i);
+      for (int i = 0; i < kPairs; ++i) sums[0][i] += added.pair(i);
     }
   }
   if (search.disparities != kLanes * kStoredSlice) {
-    CellSet<kPairs>::range(0, search.disparities - d0).keep(sums, kBarred);
+    CellSet<kPairs>::range(0, search.disparities - d0).keep(sums[0], kBarred);
   }
-  const rules::Winner winner =
-      pick_winner<Math, kLanes>(sums, 0, d0, search.disparities, scan.uniqueness_percent);
+  const rules::Winner winner = deal_winners<Math, kLanes>(sums, lane, d0, scan);
   if (lane == 0 && x < search.width) scan.winners(x, y) = winner;
 }
 

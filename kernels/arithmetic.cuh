@@ -24,15 +24,6 @@ __device__ __forceinline__ std::uint32_t settled(std::uint32_t value) {
   return value;
 }
 
-/// `value`, made anew in each turn of a loop. What is worked out from it then stays in the loop,
-/// and does not hold registers throughout.
-__device__ __forceinline__ int unhoisted(int value) {
-#ifdef __CUDA_ARCH__
-  asm volatile("" : "+r"(value));
-#endif
-  return value;
-}
-
 /// (high << kShift) + low, as one instruction.
 template <int kShift>
 __device__ __forceinline__ std::uint32_t shift_add(std::uint32_t high, std::uint32_t low) {

@@ -114,7 +114,8 @@ class BandWalker {
     }
 
     if (kSelects) {
-      select(sums, x, y);
+      const rules::Winner mine = deal_winners<Math, kLanes>(sums, slot_, d0_, scan_);
+      if (scan_.winners.contains(x, y + slot_)) scan_.winners(x, y + slot_) = tile_.judge(mine);
     } else if (holds_band()) {
 #pragma unroll
       for (int i = 0; i < kBatch; ++i) {
@@ -152,19 +153,8 @@ class BandWalker {
     }
     if (!near_edges<kPairs>(scan_.search, kRows ? x : blockIdx.x * kWarpLines, kWarpLines)) return;
 #pragma unroll
-    for (int i = 0; i < kBatch; ++i) correct_edges(costs[i], scan_.search, kRows ? x + i : x, d0_);
-  }
-
-  // Each of a pixel's lanes writes one of the batch's winners.
-  __device__ __forceinline__ void select(const Slice<kPairs> (&sums)[kBatch], int x, int y) const {
-    rules::Winner mine = {};
-#pragma unroll
-    for (int i = 0; i < kBatch; ++i) {
-      const rules::Winner winner = pick_winner<Math, kLanes>(
-          sums[i], 0, d0_, scan_.search.disparities, scan_.uniqueness_percent);
-      if (slot_ == i) mine = winner;
-    }
-    if (scan_.winners.contains(x, y + slot_)) scan_.winners(x, y + slot_) = tile_.judge(mine);
+    for (int i = 0; i < kBatch; ++i)
+      correct_edges<false>(costs[i], scan_.search, kRows ? x + i : x, d0_);
   }
 
   const Scan& scan_;

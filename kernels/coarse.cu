@@ -32,7 +32,7 @@ struct PoolCosts {
       const int coarse_x = 2 * couple + i, aside = rules::kCoarseStepX * i, x = x0 + aside;
       if (coarse_x >= grey.width) break;
       Slice<kPairs> all = hamming_slice<kPairs>(words.left_word(x, y), window + kCells + aside);
-      if (near_edges<kPairs>(fine.search, x, 1)) correct_edges(all, fine.search, x, d0);
+      if (near_edges<kPairs>(fine.search, x, 1)) correct_edges<false>(all, fine.search, x, d0);
       const auto least_of_4 = [&](int first) {
         return PackedMath::min(PackedMath::min(all[first], all[first + 1]),
                                PackedMath::min(all[first + 2], all[first + 3]));

@@ -37,14 +37,15 @@ __device__ __forceinline__ Slice<kPairs> hamming_slice(std::uint32_t left,
 }
 
 /// Corrects the costs of pixel `x`'s slice from disparity `d0`, where it meets no right pixel or
-/// the range ends within it.
-template <int kPairs>
+/// the range ends within it. Where the masks can be hoisted out of a loop, a branch costs more than
+/// it saves.
+template <bool kHoisted, int kPairs>
 __device__ __forceinline__ void correct_edges(Slice<kPairs>& costs, const rules::Search& search,
                                               int x, int d0) {
   const int right_x = search.right_x(x, d0);
   CellSet<kPairs>::range(right_x - search.right_end + 1, right_x - search.right_begin + 1)
       .keep(costs, search.outside_cost);
-  if (search.disparities % (2 * kPairs) == 0) return;
+  if (!kHoisted && search.disparities % (2 * kPairs) == 0) return;
   // A wholly idle slice is Berth's business, and must not be made absent twice.
   const int cells = d0 < search.disparities ? search.disparities - d0 : 2 * kPairs;
   CellSet<kPairs>::range(0, cells).keep(costs, kAbsent);

@@ -48,33 +48,30 @@ class Walker {
       const int done = rules::lesser(turn * kBatch, half - kBatch);
       return begin + (kForward ? done : half - kBatch - done);
     };
-    Batch loaded, waiting, current;
+    Sources next_sources;
+    Batch next;
     Slice<kPairs> costs[kBatch];
-    load<kForward, kSecondHalf>(loaded, batch_at(0));
+    load<kForward>(next_sources, batch_at(0));
     if (kRows) {
-      current = loaded;
-      measure(current, costs);
-      load<kForward, kSecondHalf>(loaded, batch_at(1));
+      measure(next_sources, costs);
+      load<kForward>(next_sources, batch_at(1));
     }
+    load<kForward, kSecondHalf>(next, batch_at(0));
 #pragma unroll 1
     for (int turn = 0; turn * kBatch < half; ++turn) {
       const int at = batch_at(turn);
-      (kRows ? waiting : current) = loaded;
-      if (!kRows) measure(current, costs);
-      load<kForward, kSecondHalf>(loaded, batch_at(turn + (kRows ? 2 : 1)));
+      const Sources sources = next_sources;
+      const Batch current = next;
+      if (!kRows) measure(sources, costs);
+      load<kForward>(next_sources, batch_at(turn + (kRows ? 2 : 1)));
+      load<kForward, kSecondHalf>(next, batch_at(turn + 1));
       if (near_edges<kPairs>(scan_.search, x_of(at), kRows ? kBatch : 1)) {
 #pragma unroll
-        for (int i = 0; i < kBatch; ++i) correct_edges(costs[i], scan_.search, x_of(at + i), d0_);
+        for (int i = 0; i < kBatch; ++i)
+          correct_edges<false>(costs[i], scan_.search, x_of(at + i), d0_);
       }
-      if (!kRows && kSecondHalf && scan_.uniqueness_percent != 0) {
-        take_steps<kForward, kSecondHalf>(current, costs, at, scan_.uniqueness_percent);
-      } else {
-        take_steps<kForward, kSecondHalf>(current, costs, at, 0);
-      }
-      if (kRows) {
-        current = waiting;
-        measure(current, costs);
-      }
+      take_steps<kForward, kSecondHalf>(current, costs, at);
+      if (kRows) measure(sources, costs);
     }
   }
 
@@ -85,9 +82,12 @@ class Walker {
 
   static constexpr int kCellStride = kRows ? kQuad * kWarp : kWarp;
 
+  // What a batch's costs are made of, and what its steps need besides.
+  struct Sources {
+    std::uint32_t left[kBatch], right[kRightWords];
+  };
   struct Batch {
-    Site sites[kBatch];
-    std::uint32_t right[kRightWords];
+    std::uint32_t penalties[kBatch];
     ByteSlice<kPairs> stored[kBatch];
   };
 
@@ -98,12 +98,12 @@ class Walker {
     return kRows ? blockIdx.x : at;
   }
 
-  static __device__ __forceinline__ void measure(const Batch& batch,
+  static __device__ __forceinline__ void measure(const Sources& sources,
                                                  Slice<kPairs> (&costs)[kBatch]) {
 #pragma unroll
     for (int i = 0; i < kBatch; ++i) {
-      const std::uint32_t* lowest = batch.right + (kRows ? i : i * kCells);
-      costs[i] = hamming_slice<kPairs>(batch.sites[i].word, lowest + kCells - 1);
+      const std::uint32_t* lowest = sources.right + (kRows ? i : i * kCells);
+      costs[i] = hamming_slice<kPairs>(sources.left[i], lowest + kCells - 1);
     }
   }
 
@@ -114,21 +114,25 @@ class Walker {
     return volume_ + pixel * std::size_t{kWarp};
   }
 
+  template <bool kForward>
+  __device__ __forceinline__ const Site& site(int at, int step) const {
+    const rules::Plane<Site>& sites = kForward ? words_.forward : words_.backward;
+    return (&LineWords::at(sites, x_of(at), y_of(at)))[kRows ? step * kQuad : step];
+  }
+
   template <bool kForward, bool kSecondHalf>
   __device__ __forceinline__ void load(Batch& batch, int at) const {
-    const Site* sites =
-        &LineWords::at(kForward ? words_.forward : words_.backward, x_of(at), y_of(at));
-    const ByteSlice<kPairs>* stored = cells(at);
 #pragma unroll
     for (int i = 0; i < kBatch; ++i) {
-      batch.stored[i] = kRows && !kSecondHalf ? ByteSlice<kPairs>() : stored[i * kCellStride];
-      if (kRows) {
-        const uint2 one = __ldg(reinterpret_cast<const uint2*>(sites + i * kQuad));
-        batch.sites[i] = {one.x, one.y};
-      } else if (i % 2 == 0) {
-        load_sites(sites + i, batch.sites + i);
-      }
+      batch.stored[i] = kRows && !kSecondHalf ? ByteSlice<kPairs>() : cells(at)[i * kCellStride];
+      batch.penalties[i] = __ldg(&site<kForward>(at, i).penalties);
     }
+  }
+
+  template <bool kForward>
+  __device__ __forceinline__ void load(Sources& sources, int at) const {
+#pragma unroll
+    for (int i = 0; i < kBatch; ++i) sources.left[i] = __ldg(&site<kForward>(at, i).word);
 #pragma unroll
     for (int cell = 0; cell < kCells; ++cell) {
       const std::uint32_t* right =
@@ -136,41 +140,39 @@ class Walker {
       if (kRows) {
 #pragma unroll
         for (int i = cell; i < kRightWords; i += kCells)
-          batch.right[i] = __ldg(right + i / kCells * kQuad);
+          sources.right[i] = __ldg(right + i / kCells * kQuad);
       } else {
-        load_words<kCells>(right, batch.right + cell);
+        load_words<kCells>(right, sources.right + cell);
       }
     }
   }
 
   template <bool kForward, bool kSecondHalf>
   __device__ __forceinline__ void take_steps(const Batch& batch,
-                                             const Slice<kPairs> (&costs)[kBatch], int at,
-                                             int uniqueness_percent) {
-    rules::Winner mine = {};
+                                             const Slice<kPairs> (&costs)[kBatch], int at) {
+    Slice<kPairs> sums[kBatch];
 #pragma unroll
     for (int step = 0; step < kBatch; ++step) {
       const int i = kForward ? step : kBatch - 1 - step;
-      const Pair p1 = spread < kRows ? 0 : 2 > (batch.sites[i].penalties);
-      const Pair p2 = spread < kRows ? 1 : 3 > (batch.sites[i].penalties);
+      const Pair p1 = spread < kRows ? 0 : 2 > (batch.penalties[i]);
+      const Pair p2 = spread < kRows ? 1 : 3 > (batch.penalties[i]);
       const Added<Math, kPairs> added = advance<Math, kWarp>(path_, costs[i], p1, p2, berth_);
       ByteSlice<kPairs> stored = batch.stored[i];
       if (kRows || !kSecondHalf) {
         stored.add(added);
         cells(at)[i * kCellStride] = stored;
       } else {
-        Slice<kPairs> sums;
 #pragma unroll
-        for (int k = 0; k < kPairs; ++k) sums[k] = stored.pair(k) + path_[k];
-        const rules::Winner winner =
-            pick_winner<Math, kWarp>(sums, 0, d0_, scan_.search.disparities, uniqueness_percent);
-        if (static_cast<int>(threadIdx.x) == i) mine = winner;
+        for (int k = 0; k < kPairs; ++k) sums[i][k] = stored.pair(k) + path_[k];
       }
     }
+    if (!kRows && kSecondHalf) select(sums, at);
+  }
+
+  __device__ __forceinline__ void select(const Slice<kPairs> (&sums)[kBatch], int at) const {
+    const rules::Winner mine = deal_winners<Math, kWarp>(sums, threadIdx.x, d0_, scan_);
     const int y = at + threadIdx.x;
-    if (!kRows && kSecondHalf && threadIdx.x < kBatch && y < scan_.search.height) {
-      scan_.winners(blockIdx.x, y) = mine;
-    }
+    if (threadIdx.x < kBatch && y < scan_.search.height) scan_.winners(blockIdx.x, y) = mine;
   }
 
   const Scan& scan_;

@@ -6,7 +6,7 @@
 #pragma once
 
 #include "kernels/arithmetic.cuh"
-#include "kernels/rules/paths.h"
+#include "kernels/scan.h"
 
 namespace cstereo {
 namespace kernels {
@@ -141,16 +141,39 @@ __device__ __forceinline__ std::uint32_t least_key(const Slice<kPairs>& sums, in
 /// The winner among `sums`, each of which is `offset` too high. Cells past the range must be too
 /// high to win.
 template <typename Math, int kLanes, int kPairs>
-__device__ __forceinline__ rules::Winner pick_winner(Slice<kPairs> sums, int offset, int d0,
-                                                     int disparities, int uniqueness_percent) {
-  const rules::Winner winner = {least_key<Math, kLanes>(sums, d0) - (offset << 16)};
-  if (uniqueness_percent == 0) return winner;
+__device__ __forceinline__ rules::Winner pick_winner(const Slice<kPairs>& sums, int offset,
+                                                     int d0) {
+  return {least_key<Math, kLanes>(sums, d0) - (offset << 16)};
+}
+
+/// What pick_winner gave for these arguments, marked if it is ambiguous.
+template <typename Math, int kLanes, int kPairs>
+__device__ __forceinline__ rules::Winner test_uniqueness(rules::Winner winner, Slice<kPairs> sums,
+                                                         int offset, int d0, const Scan& scan) {
   const int cell = winner.disparity() - d0;
-  const CellSet<kPairs> rivals = {CellSet<kPairs>::range(0, disparities - d0).bits &
+  const CellSet<kPairs> rivals = {CellSet<kPairs>::range(0, scan.search.disparities - d0).bits &
                                   ~CellSet<kPairs>::range(cell - 1, cell + 2).bits};
   rivals.keep(sums, kBarred);
   const int runner_up = static_cast<int>(least_key<Math, kLanes>(sums, d0) >> 16) - offset;
-  return winner.against(runner_up, uniqueness_percent);
+  return winner.against(runner_up, scan.uniqueness_percent);
+}
+
+/// The winners of several pixels, with one branch for them all. Lane i of a group gets pixel i's.
+template <typename Math, int kLanes, int kPairs, int kPixels>
+__device__ __forceinline__ rules::Winner deal_winners(const Slice<kPairs> (&sums)[kPixels],
+                                                      int lane, int d0, const Scan& scan) {
+  rules::Winner winners[kPixels];
+#pragma unroll
+  for (int i = 0; i < kPixels; ++i) winners[i] = pick_winner<Math, kLanes>(sums[i], 0, d0);
+  if (scan.uniqueness_percent != 0) {
+#pragma unroll
+    for (int i = 0; i < kPixels; ++i) {
+      winners[i] = test_uniqueness<Math, kLanes>(winners[i], sums[i], 0, d0, scan);
+    }
+  }
+#pragma unroll
+  for (int i = 1; i < kPixels; ++i) winners[0] = lane == i ? winners[i] : winners[0];
+  return winners[0];
 }
 
 /// A slice whose cells are at most 255, four to a word: registers 2j and 2j + 1 share word j.

@@ -15,10 +15,6 @@
 #include "kernels/fused.cuh"
 #include "kernels/launch.cuh"
 
-#ifndef SWEEP_BLOCKS
-#define SWEEP_BLOCKS 12
-#endif
-
 namespace cstereo {
 namespace kernels {
 namespace {
@@ -28,6 +24,8 @@ constexpr int kColumns = 4;
 constexpr int kLeastLanes = 2;
 constexpr int kWindowUnits = 5;  // Of 4 words: 16 disparities of 4 columns meet 19 right words.
 constexpr int kTicketParts = 8;  // The relay starts with a line for the counter that deals strips.
+// On each multiprocessor. More would hide little that four columns do not, and lengthen the chain.
+constexpr int kResidentStrips = 8;
 using Bytes = ByteSlice<kPairs>;
 
 int lanes_for(const rules::Search& search) {
@@ -178,7 +176,9 @@ __device__ __forceinline__ void sweep_strip(const Scan& scan, const SweepWords& 
   for (int step = 0; step < search.height + kGroups - 1; ++step) {
     Slice<kPairs> across = handover.receive(step, search.height);
     Bytes stored[kColumns];
-    std::uint32_t winners[kColumns];
+    Slice<kPairs> sums[kColumns];
+    int offsets[kColumns];
+    rules::Winner winners[kColumns];
 #pragma unroll
     for (int i = 0; i < kColumns; ++i) {
       const int c = kForward ? i : kColumns - 1 - i;
@@ -186,7 +186,7 @@ __device__ __forceinline__ void sweep_strip(const Scan& scan, const SweepWords& 
       Slice<kPairs> costs = hamming_slice<kPairs>(row.sites[c].word, row.window + kCells + c);
       stored[c] = earlier[c];
       if (i == kColumns - 1) look_ahead(step + 1);
-      if (!kPlain) correct_edges(costs, search, unhoisted(x0) + c, unhoisted(d0));
+      if (!kPlain) correct_edges<true>(costs, search, x0 + c, d0);
       const Added<Math, kPairs> by_down =
           advance<Math, kLanes>(down[c], costs, spread<2>(penalties), spread<3>(penalties), berth);
       const Added<Math, kPairs> by_across =
@@ -195,15 +195,18 @@ __device__ __forceinline__ void sweep_strip(const Scan& scan, const SweepWords& 
         stored[c].add(by_across, by_down);
       } else {
         // 256 comes free with the unpacking, and stands in for the base, which would cost an add.
-        Slice<kPairs> sums;
 #pragma unroll
         for (int k = 0; k < kPairs; ++k) {
-          sums[k] = settled(stored[c].pair(k, 1) + across[k] + by_down.above_base(k));
+          sums[c][k] = settled(stored[c].pair(k, 1) + across[k] + by_down.above_base(k));
         }
-        winners[c] =
-            pick_winner<Math, kLanes>(sums, 256 - (by_down.base >> 16), kPlain ? d0 : unhoisted(d0),
-                                      search.disparities, kPlain ? 0 : scan.uniqueness_percent)
-                .bits;
+        offsets[c] = 256 - (by_down.base >> 16);
+        winners[c] = pick_winner<Math, kLanes>(sums[c], offsets[c], d0);
+      }
+    }
+    if (!kForward && !kPlain && scan.uniqueness_percent != 0) {
+#pragma unroll
+      for (int c = 0; c < kColumns; ++c) {
+        winners[c] = test_uniqueness<Math, kLanes>(winners[c], sums[c], offsets[c], d0, scan);
       }
     }
 
@@ -216,13 +219,13 @@ __device__ __forceinline__ void sweep_strip(const Scan& scan, const SweepWords& 
     }
     if (!kForward && live && lane == 0 && x0 < search.width) {
       *reinterpret_cast<uint4*>(&scan.winners(x0, y)) =
-          make_uint4(winners[0], winners[1], winners[2], winners[3]);
+          make_uint4(winners[0].bits, winners[1].bits, winners[2].bits, winners[3].bits);
     }
   }
 }
 
 template <typename Math, int kLanes, bool kForward>
-__global__ void __launch_bounds__(kWarp, SWEEP_BLOCKS)
+__global__ void __launch_bounds__(kWarp, kResidentStrips)
     sweep_kernel(Scan scan, SweepWords words, Bytes* volume, uint4* relay) {
   constexpr int kStripColumns = kWarp / kLanes * kColumns;
   __shared__ uint4 mail[2 * Handover<kLanes>::kMailRow];
