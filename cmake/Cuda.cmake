@@ -61,10 +61,13 @@ elseif(board_arch)
 else()
   cstereo_default_archs(CSTEREO_BUILT_ARCHS)
 endif()
-# PTX goes with each architecture, so that a newer GPU can run the build.
-foreach(arch ${CSTEREO_BUILT_ARCHS})
-  string(APPEND CMAKE_CUDA_FLAGS " -gencode arch=compute_${arch},code=sm_${arch}"
-                                 " -gencode arch=compute_${arch},code=compute_${arch}")
+# PTX goes with each architecture, so that a newer GPU can run the build. "62-virtual" is PTX alone.
+foreach(entry ${CSTEREO_BUILT_ARCHS})
+  string(REPLACE "-virtual" "" arch ${entry})
+  if(arch STREQUAL entry)
+    string(APPEND CMAKE_CUDA_FLAGS " -gencode arch=compute_${arch},code=sm_${arch}")
+  endif()
+  string(APPEND CMAKE_CUDA_FLAGS " -gencode arch=compute_${arch},code=compute_${arch}")
 endforeach()
 string(APPEND CMAKE_CUDA_FLAGS " -Xcompiler=-Wall,-Wextra")
 if(CMAKE_CUDA_COMPILER_VERSION VERSION_GREATER_EQUAL 8)
