@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <cstdio>
+#include <functional>
 
 #include "apps/cstereo/commands.h"
 #include "apps/cstereo/matcher_flags.h"
@@ -17,18 +18,31 @@ namespace cstereo {
 namespace app {
 namespace {
 
-// `names` are in the order of the enumeration.
-template <typename Choice>
-void add_choice(CommandLine& line, const std::string& flag, const Words& names, Choice* target) {
+// `choose` is given the index of the name.
+void add_choice(CommandLine& line, const std::string& flag, const Words& names,
+                const std::function<void(int)>& choose) {
   std::string list;
   for (const std::string& name : names) list += (list.empty() ? "" : ", ") + name;
-  line.add(flag, "NAME", "on a GPU, one of " + list, [=](const std::string& text) {
+  line.add(flag, "NAME", "one of " + list, [=](const std::string& text) {
     const auto found = std::find(names.begin(), names.end(), text);
     if (found == names.end()) {
       throw UsageError("--" + flag + " is '" + text + "', but must be one of " + list);
     }
-    *target = static_cast<Choice>(found - names.begin());
+    choose(static_cast<int>(found - names.begin()));
   });
+}
+
+// The names are in the order of the enumerations: GpuEngine's, then CpuEngine's after its Auto.
+void add_engine_choices(CommandLine& line, bench::Request& request) {
+  add_choice(
+      line, "engine", {"auto", "staged", "sweep", "lines", "reference", "portable", "avx2", "neon"},
+      [&](int index) {
+        const int past_gpu = index - static_cast<int>(GpuEngine::Lines);
+        request.choice.engine = past_gpu > 0 ? GpuEngine::Auto : static_cast<GpuEngine>(index);
+        request.cpu_engine = static_cast<CpuEngine>(std::max(past_gpu, 0));
+      });
+  add_choice(line, "arithmetic", {"auto", "packed", "half"},
+             [&](int index) { request.choice.arithmetic = static_cast<GpuArithmetic>(index); });
 }
 
 void make_up_pair(const std::string& size, bench::Request& request) {
@@ -97,8 +111,7 @@ int run_bench(const Words& words) {
   line.add("size", "WxH", "of the made-up scene (1242x375)", &size);
   line.add("repeats", "N", "timed runs (what fits in a second)", &request.repeats);
   line.add("sms", "N", "use only N of the GPU's multiprocessors", &request.multiprocessors);
-  add_choice(line, "engine", {"auto", "staged", "sweep", "lines"}, &request.choice.engine);
-  add_choice(line, "arithmetic", {"auto", "packed", "half"}, &request.choice.arithmetic);
+  add_engine_choices(line, request);
   line.add_switch("stages", "time the two public stages, beside memset and memcpy", &stages);
   line.add_switch("json", "print one JSON object", &json);
   const MatcherFlags flags(line);
@@ -111,7 +124,12 @@ int run_bench(const Words& words) {
   }
   if (request.multiprocessors < 0) throw UsageError("--sms must be at least 1");
 
-  request.options = make_matcher(flags.options()).options();
+  Options options = flags.options();
+  if (request.cpu_engine != CpuEngine::Auto) {
+    if (options.backend == Backend::Cuda) throw UsageError("that --engine needs the cpu backend");
+    options.backend = Backend::Cpu;
+  }
+  request.options = make_matcher(options).options();
   files.empty() ? make_up_pair(size.empty() ? "1242x375" : size, request)
                 : load_pair(files, request);
   flags.save_config();

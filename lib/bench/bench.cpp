@@ -89,6 +89,7 @@ void measure_frames(const Request& request, Testbed& testbed, Result& result) {
   const ImageView<Disparity> map = allocate_like<Disparity>(request.left, testbed);
   Matcher matcher(request.options);
   MatcherAccess::force(matcher, request.choice);
+  MatcherAccess::force(matcher, request.cpu_engine);
   const Work issue = [&] {
     if (testbed.memory() == Memory::Host) return matcher.compute(left, right, map);
     matcher.enqueue(left, right, map, testbed.stream());

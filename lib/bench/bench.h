@@ -14,6 +14,7 @@ struct Request {
   Options options;  ///< With a backend that is not Auto.
   Image<std::uint8_t> left, right;
   GpuChoice choice;
+  CpuEngine cpu_engine = CpuEngine::Auto;
   int repeats = 0;          ///< 0: as many as fit in about a second, and at least 3.
   int multiprocessors = 0;  ///< 0: the whole GPU.
 };

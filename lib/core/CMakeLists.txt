@@ -3,6 +3,16 @@ cstereo_add_library(core
   src/health_band.cpp
   src/health_correction.cpp
   src/health_survey.cpp
+  src/cpu/arena.cpp
+  src/cpu/census.cpp
+  src/cpu/coarse.cpp
+  src/cpu/dsi.cpp
+  src/cpu/engine.cpp
+  src/cpu/filters.cpp
+  src/cpu/pool.cpp
+  src/cpu/portable.cpp
+  src/cpu/routines.cpp
+  src/cpu/sweeps.cpp
   src/image.cpp
   src/matcher.cpp
   src/options.cpp
@@ -18,6 +28,19 @@ cstereo_add_library(core
 )
 target_link_libraries(cstereo_core PRIVATE Threads::Threads)
 target_compile_definitions(cstereo_core PRIVATE CSTEREO_VERSION="${PROJECT_VERSION}")
+
+# The CPU engine's instruction sets, besides the portable one. It asks the processor before use.
+if(CMAKE_SYSTEM_PROCESSOR MATCHES "^(x86_64|AMD64|amd64)$" AND
+   NOT CMAKE_CXX_COMPILER_VERSION VERSION_LESS 5)
+  target_sources(cstereo_core PRIVATE src/cpu/avx2.cpp)
+  target_compile_definitions(cstereo_core PRIVATE CSTEREO_HAS_AVX2)
+elseif(CMAKE_SYSTEM_PROCESSOR MATCHES "^(aarch64|arm64|armv[78].*|arm)$")
+  target_sources(cstereo_core PRIVATE src/cpu/neon.cpp)
+  target_compile_definitions(cstereo_core PRIVATE CSTEREO_HAS_NEON)
+  if(CMAKE_SIZEOF_VOID_P EQUAL 4)
+    set_source_files_properties(src/cpu/neon.cpp PROPERTIES COMPILE_FLAGS -mfpu=neon)
+  endif()
+endif()
 
 if(CSTEREO_HAS_CUDA)
   target_sources(cstereo_core PRIVATE

@@ -1,6 +1,9 @@
 cstereo_add_test(core
   SOURCES
+    allocations.cpp
     buffer.cpp
+    comparison.cpp
+    cpu_test.cpp
     engines_test.cpp
     health_test.cpp
     layers.cpp

@@ -6,6 +6,7 @@
 #include "lib/core/src/engine.h"
 #include "tests/common/environment.h"
 #include "tests/core/buffer.h"
+#include "tests/core/comparison.h"
 
 namespace cstereo {
 namespace test {
@@ -23,20 +24,6 @@ std::ostream& operator<<(std::ostream& out, const Variant& variant) {
   return out << variant.name;
 }
 
-Options range_of(int disparities, int min_disparity = 0) {
-  Options options;
-  options.disparities = disparities;
-  options.min_disparity = min_disparity;
-  return options;
-}
-
-// Leaves as many pixels valid as options can, so that few differences are filtered away.
-Options unfiltered(Options options) {
-  options.left_right_check = options.median = false;
-  options.speckle_size = 0;
-  return options;
-}
-
 class EnginesOnGpu : public ::testing::TestWithParam<Variant> {
  protected:
   void SetUp() override { SKIP_WITHOUT_GPU(); }
@@ -48,6 +35,7 @@ class EnginesOnGpu : public ::testing::TestWithParam<Variant> {
     options.preset = GetParam().preset;
     Matcher matcher(options);
     MatcherAccess::force(matcher, {GetParam().engine, GetParam().arithmetic});
+    MatcherAccess::force(matcher, CpuEngine::Reference);
     return matcher;
   }
 
@@ -55,31 +43,14 @@ class EnginesOnGpu : public ::testing::TestWithParam<Variant> {
   // many pixels of the last were valid.
   static int compare(int width, int height, Options options, int frames = 1) {
     options.disparities = std::min(options.disparities, GetParam().most_disparities);
-    SCOPED_TRACE(::testing::Message() << width << "x" << height << "x" << options.disparities
-                                      << " from " << options.min_disparity);
-    Matcher cpu = matcher_for(options, Backend::Cpu), gpu = matcher_for(options, Backend::Cuda);
-    Image<Disparity> map(width, height);
-    Image<std::uint8_t> confidence(width, height);
-    for (int frame = 0; frame < frames; ++frame) {
-      bench::Scene scene = bench::make_scene(width, height, options.min_disparity,
-                                             options.disparities, 1 + frame / 2);
-      const Image<std::uint8_t> grain = noise(width, height, frame, 12);
-      for (int i = 0; i < width * height; ++i) scene.left(i, 0) += grain(i, 0);
-      Outputs wanted(map);
-      wanted.confidence = confidence;
-      cpu.compute(scene.left, scene.right, wanted);
-
-      const PaddedImage<std::uint8_t> left(scene.left, Memory::Device, 3, 1);
-      const PaddedImage<std::uint8_t> right(scene.right, Memory::Device, 6);
-      const PaddedImage<Disparity> got_map(width, height, Memory::Device, 1, 1);
-      const PaddedImage<std::uint8_t> got_confidence(width, height, Memory::Device, 5);
-      Outputs got(got_map.view());
-      got.confidence = got_confidence.view();
-      gpu.enqueue(left.view(), right.view(), got, nullptr);
-      EXPECT_TRUE(same(got_map.pixels(), map.pixels())) << "frame " << frame;
-      EXPECT_TRUE(same(got_confidence.pixels(), confidence.pixels())) << "frame " << frame;
+    Matcher reference = matcher_for(options, Backend::Cpu);
+    std::vector<Matcher> gpu;
+    gpu.push_back(matcher_for(options, Backend::Cuda));
+    int valid = 0;
+    for (const bench::Scene& scene : grainy_frames(width, height, options, frames)) {
+      valid = expect_same_outputs(scene, reference, gpu, Memory::Device);
     }
-    return width * height - std::count(map.pixels().begin(), map.pixels().end(), kInvalidDisparity);
+    return valid;
   }
 };
 
@@ -114,22 +85,9 @@ TEST_P(EnginesOnGpu, TheLargestPenaltiesDoNotWrap) {
 
 TEST_P(EnginesOnGpu, SeededOptions) {
   std::mt19937 random(11);
-  const auto up_to = [&](int most) { return static_cast<int>(random() % (most + 1)); };
   for (int i = 0; i < 16; ++i) {
-    const int width = 20 + up_to(130), height = 8 + up_to(50);
-    Options options = range_of(1 + up_to(90), up_to(30) - 15);
-    options.paths = is_fused() ? 4 : 4 + 4 * up_to(1);
-    options.p2 = up_to(GetParam().most_p2);
-    options.p1 = up_to(options.p2);
-    options.uniqueness_percent = up_to(1) * up_to(30);
-    options.speckle_size = up_to(1) * up_to(300);
-    options.min_confidence = up_to(1) * up_to(150);
-    for (bool* flag : {&options.subpixel, &options.left_right_check, &options.median,
-                       &options.fill_holes, &options.temporal}) {
-      *flag = up_to(1) == 1;
-    }
-    if (up_to(1) == 1) options.roi = Rect(up_to(9), up_to(3), width - 9, height - 3);
-    compare(width, height, options, options.temporal ? 3 : 1);
+    const Trial trial = random_trial(random, !is_fused(), GetParam().most_p2);
+    compare(trial.width, trial.height, trial.options, trial.options.temporal ? 3 : 1);
   }
 }
 

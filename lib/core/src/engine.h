@@ -34,7 +34,12 @@ class Engine {
   virtual std::size_t working_bytes() const = 0;
 };
 
+/// What Backend::Cpu runs: the CPU engine with the best instruction set, unless a test or a
+/// benchmark forces another set, or the reference.
+enum class CpuEngine { Auto, Reference, Portable, Avx2, Neon };
+
 std::unique_ptr<Engine> make_reference_engine(const Plan& plan);
+std::unique_ptr<Engine> make_cpu_engine(const Plan& plan, CpuEngine engine);
 std::unique_ptr<Engine> make_cuda_engine(const Plan& plan, int device, GpuChoice choice);
 
 /// The calling thread's CUDA device. Only if there is no cuda_problem().
@@ -47,6 +52,7 @@ std::string cuda_problem();
 struct MatcherAccess {
   /// Before the first frame. That frame throws OptionError if the engine cannot serve the options.
   static void force(Matcher& matcher, GpuChoice choice);
+  static void force(Matcher& matcher, CpuEngine engine);
   static void observe(Matcher& matcher, StageObserver* observer);
 };
 

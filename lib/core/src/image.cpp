@@ -37,7 +37,7 @@ Layout layout_of(PixelFormat format) {
   throw Error("pixel format " + std::to_string(static_cast<int>(format)) + " does not exist");
 }
 
-int checked_sample_bits(const std::string& what, const InputImage& image) {
+int checked_sample_bits(const char* what, const InputImage& image) {
   const Layout layout = layout_of(image.format);
   check_layout(what, image.data, image.width, image.height, image.pitch_bytes, layout.pixel_bytes,
                layout.sample_bytes);
@@ -54,24 +54,24 @@ std::string size_text(int width, int height) {
   return std::to_string(width) + "x" + std::to_string(height);
 }
 
-void check_size(const std::string& what, int width, int height) {
+void check_size(const char* what, int width, int height) {
   if (width >= 1 && height >= 1 && width <= kMaxImageSide && height <= kMaxImageSide) return;
-  throw Error(what + " is " + size_text(width, height) + ", but each side must be 1 to " +
-              std::to_string(kMaxImageSide));
+  throw Error(std::string(what) + " is " + size_text(width, height) +
+              ", but each side must be 1 to " + std::to_string(kMaxImageSide));
 }
 
-void check_layout(const std::string& what, const void* data, int width, int height,
+void check_layout(const char* what, const void* data, int width, int height,
                   std::size_t pitch_bytes, int pixel_bytes, int alignment) {
   check_size(what, width, height);
-  if (data == nullptr) throw Error(what + " has no pixels: its pointer is null");
+  if (data == nullptr) throw Error(std::string(what) + " has no pixels: its pointer is null");
   const std::size_t row_bytes = static_cast<std::size_t>(width) * pixel_bytes;
   const std::size_t most = INT_MAX / height;
   if (pitch_bytes < row_bytes || pitch_bytes > most) {
-    throw Error(what + " has a pitch of " + std::to_string(pitch_bytes) + " bytes, but needs " +
-                std::to_string(row_bytes) + " to " + std::to_string(most));
+    throw Error(std::string(what) + " has a pitch of " + std::to_string(pitch_bytes) +
+                " bytes, but needs " + std::to_string(row_bytes) + " to " + std::to_string(most));
   }
   if ((reinterpret_cast<std::uintptr_t>(data) | pitch_bytes) % alignment != 0) {
-    throw Error(what + " needs an address and a pitch that are multiples of " +
+    throw Error(std::string(what) + " needs an address and a pitch that are multiples of " +
                 std::to_string(alignment) + " bytes");
   }
 }

@@ -11,11 +11,11 @@ namespace cstereo {
 std::string size_text(int width, int height);
 
 /// Throws Error, naming `what`, for a side outside 1 to kMaxImageSide.
-void check_size(const std::string& what, int width, int height);
+void check_size(const char* what, int width, int height);
 
 /// Throws Error, naming `what`, unless the pixels exist and are aligned, with rows that fit their
 /// pitch.
-void check_layout(const std::string& what, const void* data, int width, int height,
+void check_layout(const char* what, const void* data, int width, int height,
                   std::size_t pitch_bytes, int pixel_bytes, int alignment);
 
 /// Both layouts, and that the two images agree in size and sample depth.

@@ -10,6 +10,7 @@ struct Matcher::State {
   std::string fallback_reason;
   int device = 0;
   GpuChoice choice;
+  CpuEngine cpu_engine = CpuEngine::Auto;
   StageObserver* observer = nullptr;
   int input_width = 0, input_height = 0;
   Plan plan = {};
@@ -21,7 +22,7 @@ struct Matcher::State {
     plan = make_plan(options, width, height);
     engine.reset();  // Two engines need not fit in memory at once.
     engine = options.backend == Backend::Cuda ? make_cuda_engine(plan, device, choice)
-                                              : make_reference_engine(plan);
+                                              : make_cpu_engine(plan, cpu_engine);
     input_width = width;
     input_height = height;
   }
@@ -123,6 +124,10 @@ const std::string& Matcher::fallback_reason() const {
 
 void MatcherAccess::force(Matcher& matcher, GpuChoice choice) {
   matcher.state_->choice = choice;
+}
+
+void MatcherAccess::force(Matcher& matcher, CpuEngine engine) {
+  matcher.state_->cpu_engine = engine;
 }
 
 void MatcherAccess::observe(Matcher& matcher, StageObserver* observer) {

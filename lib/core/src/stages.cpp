@@ -4,9 +4,9 @@
 #include <functional>
 
 #include "cstereo/options.h"
+#include "lib/core/src/cpu/dsi.h"
 #include "lib/core/src/cuda/stages.h"
 #include "lib/core/src/image.h"
-#include "lib/core/src/reference/costs.h"
 
 namespace cstereo {
 namespace {
@@ -14,7 +14,7 @@ namespace {
 using GreyView = ImageView<const std::uint8_t>;
 
 template <typename Cell>
-void check_volume(const std::string& what, const VolumeView<Cell>& volume, int min_disparity) {
+void check_volume(const char* what, const VolumeView<Cell>& volume, int min_disparity) {
   check_layout(what, volume.data, volume.width, volume.height, volume.width * sizeof(Cell),
                sizeof(Cell), sizeof(Cell));
   Options range;
@@ -56,6 +56,7 @@ void transpose_cells(const VolumeView<Cell>& from, const VolumeView<Cell>& to, S
 
 struct CensusDsi::State {
   int min_disparity = 0;
+  std::unique_ptr<cpu::DsiStage> host;
   std::unique_ptr<cuda::DsiStage> device;
 
   template <typename Cell>
@@ -80,8 +81,9 @@ struct CensusDsi::State {
                                   dsi.width - rules::kWindowReachX,
                                   kOutsideCost};
     if (dsi.memory == Memory::Host) {
-      reference::census_dsi<rules::CentreCensus>(plane_of(left), plane_of(right), search, dsi.data,
-                                                 1);
+      if (!host || !host->serves(search))
+        host.reset(new cpu::DsiStage(*cpu::routines_for(CpuEngine::Auto), search));
+      host->run(plane_of(left), plane_of(right), dsi.data, sizeof(Cell));
       return;
     }
     if (!device) device = cuda::make_dsi_stage();

@@ -7,6 +7,9 @@
 namespace cstereo {
 namespace reference {
 
+/// The bands of tile (x, y), with no offset yet.
+rules::Tile elect(const rules::Electorate& electorate, int x, int y);
+
 Image<rules::Tile> elect_bands(const rules::Search& search, const Image<rules::Winner>& winners);
 
 /// `volume` is that of the coarse search, and `area` the searched part of the left image.

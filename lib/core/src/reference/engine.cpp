@@ -4,18 +4,12 @@
 #include "lib/core/src/reference/coarse.h"
 #include "lib/core/src/reference/costs.h"
 #include "lib/core/src/reference/filters.h"
-#include "lib/core/src/reference/prepare.h"
+#include "lib/core/src/reference/finish.h"
 #include "lib/core/src/reference/volume.h"
 
 namespace cstereo {
 namespace reference {
 namespace {
-
-template <typename Pixel>
-void deliver(const rules::Plane<const Pixel>& from, const ImageView<Pixel>& to) {
-  if (to.empty()) return;
-  for (int y = 0; y < to.height; ++y) std::copy_n(&from(0, y), to.width, to.row(y));
-}
 
 class ReferenceEngine : public Engine {
  public:
@@ -24,36 +18,38 @@ class ReferenceEngine : public Engine {
         threads_(plan.options.threads),
         volume_(plan.search(), plan.level.banded),
         coarse_volume_(plan.level.banded ? rules::coarse_search(plan.search()) : rules::Search(),
-                       false) {
-    if (const RectifyMaps* maps = plan.options.rectification.get()) {
-      left_taps_ = make_taps(maps->left, maps->source_width, maps->source_height);
-      right_taps_ = make_taps(maps->right, maps->source_width, maps->source_height);
-    }
-    if (plan.options.temporal) history_ = {plan.search().width, plan.search().height};
-  }
+                       false),
+        left_(plan, &RectifyMaps::left),
+        right_(plan, &RectifyMaps::right),
+        finisher_(plan) {}
 
   void compute(const Frame& frame) override {
     const rules::RawImage raw_left = raw_of(frame.left), raw_right = raw_of(frame.right);
     const int shift = sample_shift(raw_left, raw_right, plan_.options.input_bits);
-    Picture left(make_grey(raw_left, left_taps_, shift, threads_));
-    Picture right(make_grey(raw_right, right_taps_, shift, threads_));
+    parallel_for(plan_.height, threads_, [&](int y) {
+      left_.convert_row(raw_left, shift, y);
+      right_.convert_row(raw_right, shift, y);
+    });
+    left_.measure_margins();
+    right_.measure_margins();
     frame.stage_done("prepare");
 
-    Matches matches = plan_.level.rich_census ? search<rules::RichCensus>(left, right, frame)
-                                              : search<rules::CompactCensus>(left, right, frame);
+    Matches matches = plan_.level.rich_census ? search<rules::RichCensus>(left_, right_, frame)
+                                              : search<rules::CompactCensus>(left_, right_, frame);
     for (const rules::Smoothing& pass : plan_.smoothings) matches = smooth(pass, matches, threads_);
     frame.stage_done("smooth");
     remove_speckles(plan_.speckles, matches);
     frame.stage_done("speckles");
-    finish(matches, left, frame.outputs);
-    deliver(left.grey(), frame.outputs.left);
-    deliver(right.grey(), frame.outputs.right);
+    const auto rows = [&](int y) { return &matches(0, y); };
+    parallel_for(plan_.height, threads_,
+                 [&](int y) { finisher_.write_row(y, rows, left_, right_, frame.outputs); });
+    finisher_.end_frame();
     frame.stage_done("finish");
   }
 
   void enqueue(const Frame& frame, Stream) override { compute(frame); }
 
-  void reset_history() override { forget_ = true; }
+  void reset_history() override { finisher_.forget(); }
 
   // The volume, and at most this much of each pixel's images at once.
   std::size_t working_bytes() const override {
@@ -89,32 +85,12 @@ class ReferenceEngine : public Engine {
     return matches;
   }
 
-  void finish(const Matches& matches, Picture& left, const Outputs& outputs) {
-    const rules::Search& where = plan_.search();
-    const rules::Finish rule = {where, plan_.options.min_confidence, left.grey(),
-                                plane_of(history_), forget_};
-    Image<Disparity> disparity(plan_.width, plan_.height, kInvalidDisparity);
-    Image<std::uint8_t> confidence(plan_.width, plan_.height);
-    each_pixel(where.width, where.height, threads_, [&](int x, int y) {
-      const rules::Match match = rule(matches(x, y), x, y);
-      disparity(where.left + x, where.top + y) = match.disparity;
-      confidence(where.left + x, where.top + y) = match.quality;
-    });
-    forget_ = false;
-    if (plan_.options.fill_holes) fill_holes(where, left.margins(), plane_of(disparity));
-    deliver<Disparity>(plane_of(disparity), outputs.disparity);
-    deliver<std::uint8_t>(plane_of(confidence), outputs.confidence);
-  }
-
   Plan plan_;
   int threads_;
   Volume volume_, coarse_volume_;
-  Image<rules::Tap> left_taps_, right_taps_;
-  Image<rules::History> history_;
-  bool forget_ = true;
+  Picture left_, right_;
+  Finisher finisher_;
 };
-
-static_assert(rules::kInvalid == kInvalidDisparity, "the rules and the API must agree");
 
 }  // namespace
 }  // namespace reference

@@ -76,19 +76,15 @@ void remove_speckles(const rules::Speckles& rule, Matches& matches) {
   });
 }
 
-void fill_holes(const rules::Search& search, rules::Margins margins,
-                rules::Plane<std::int16_t> disparity) {
+void fill_holes(const rules::Search& search, rules::Margins margins, int y, std::int16_t* row) {
   const int end = search.left + search.width;
-  for (int y = search.top; y < search.top + search.height; ++y) {
-    for (int hole = search.left; hole < end; ++hole) {
-      int past = hole;
-      while (past < end && disparity(past, y) == rules::kInvalid) ++past;
-      const int value =
-          rules::background(hole > search.left ? disparity(hole - 1, y) : rules::kInvalid,
-                            past < end ? disparity(past, y) : rules::kInvalid);
-      for (; hole < past; ++hole) {
-        if (margins.lit(hole, y)) disparity(hole, y) = value;
-      }
+  for (int hole = search.left; hole < end; ++hole) {
+    int past = hole;
+    while (past < end && row[past] == rules::kInvalid) ++past;
+    const int value = rules::background(hole > search.left ? row[hole - 1] : rules::kInvalid,
+                                        past < end ? row[past] : rules::kInvalid);
+    for (; hole < past; ++hole) {
+      if (margins.lit(hole, y)) row[hole] = value;
     }
   }
 }

@@ -37,9 +37,8 @@ Matches smooth(const rules::Smoothing& rule, const Matches& matches, int threads
 /// Speckles become kNoMatch, and keep their quality.
 void remove_speckles(const rules::Speckles& rule, Matches& matches);
 
-/// `disparity` is the whole image's.
-void fill_holes(const rules::Search& search, rules::Margins margins,
-                rules::Plane<std::int16_t> disparity);
+/// `row` is row y of the whole image's map.
+void fill_holes(const rules::Search& search, rules::Margins margins, int y, std::int16_t* row);
 
 }  // namespace reference
 }  // namespace cstereo

@@ -1,6 +1,6 @@
 #include "lib/core/src/reference/prepare.h"
 
-#include <utility>
+#include <algorithm>
 
 #include "lib/core/src/parallel.h"
 
@@ -16,22 +16,34 @@ int sample_shift(const rules::RawImage& left, const rules::RawImage& right, int 
   return rules::shift_for(bits);
 }
 
-Image<std::uint8_t> make_grey(const rules::RawImage& raw, const Image<rules::Tap>& taps, int shift,
-                              int threads) {
-  const bool rectifies = taps.width() > 0;
-  Image<std::uint8_t> grey(rectifies ? taps.width() : raw.width,
-                           rectifies ? taps.height() : raw.height);
-  each_pixel(grey.width(), grey.height(), threads, [&](int x, int y) {
-    grey(x, y) = rectifies ? rules::rectified_grey(raw, taps(x, y), shift) : raw.grey(x, y, shift);
-  });
-  return grey;
+Picture::Picture(const Plan& plan, Image<SourcePoint> RectifyMaps::*side)
+    : grey_(plan.width, plan.height), spans_(plan.width + plan.height) {
+  if (const RectifyMaps* maps = plan.options.rectification.get()) {
+    taps_ = make_taps(maps->*side, maps->source_width, maps->source_height);
+  }
 }
 
-Picture::Picture(Image<std::uint8_t> grey)
-    : grey_(std::move(grey)), spans_(grey_.width() + grey_.height()) {
-  for (int line = 0; line < grey_.width() + grey_.height(); ++line) {
-    margins().measure(plane_of(grey_), line);
+void Picture::convert_row(const rules::RawImage& raw, int shift, int y) {
+  const rules::RawImage from = raw;  // A copy, which the stores cannot alias.
+  const int width = grey_.width();
+  std::uint8_t* to = &grey_(0, y);
+  if (taps_.width() > 0) {
+    const rules::Tap* taps = &taps_(0, y);
+    for (int x = 0; x < width; ++x) to[x] = rules::rectified_grey(from, taps[x], shift);
+  } else if (from.pixel_bytes == 1) {
+    std::copy_n(from.data + y * from.pitch_bytes, width, to);
+  } else {
+    for (int x = 0; x < width; ++x) to[x] = from.grey(x, y, shift);
   }
+}
+
+void Picture::measure_margins() {
+  for (int line = 0; line < grey_.width() + grey_.height(); ++line) margins().measure(grey(), line);
+}
+
+std::size_t Picture::bytes() const {
+  return taps_.pixels().size() * sizeof(rules::Tap) + grey_.pixels().size() +
+         spans_.size() * sizeof(rules::Span);
 }
 
 }  // namespace reference

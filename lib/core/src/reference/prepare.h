@@ -5,6 +5,7 @@
 
 #include "kernels/rules/margins.h"
 #include "lib/core/src/image.h"
+#include "lib/core/src/plan.h"
 
 namespace cstereo {
 namespace reference {
@@ -12,19 +13,22 @@ namespace reference {
 /// The shift that brings the pair's samples to 8 bits. `input_bits` is as in Options.
 int sample_shift(const rules::RawImage& left, const rules::RawImage& right, int input_bits);
 
-/// Without taps, the image is rectified already.
-Image<std::uint8_t> make_grey(const rules::RawImage& raw, const Image<rules::Tap>& taps, int shift,
-                              int threads);
-
-/// A grey image with its margins.
+/// One camera's grey, rectified image, with its margins.
 class Picture {
  public:
-  explicit Picture(Image<std::uint8_t> grey);
+  /// `side` picks its map, if the plan rectifies.
+  Picture(const Plan& plan, Image<SourcePoint> RectifyMaps::*side);
+
+  /// A frame converts every row, and then measures.
+  void convert_row(const rules::RawImage& raw, int shift, int y);
+  void measure_margins();
 
   rules::Grey grey() const { return plane_of(grey_); }
   rules::Margins margins() { return {spans_.data(), grey_.height()}; }
+  std::size_t bytes() const;
 
  private:
+  Image<rules::Tap> taps_;  ///< Empty if frames are rectified already.
   Image<std::uint8_t> grey_;
   std::vector<rules::Span> spans_;
 };

@@ -18,15 +18,20 @@ std::size_t checked_cells(const rules::Search& search, bool banded) {
   const std::uint64_t cells = static_cast<std::uint64_t>(rules::round_up(search.width, side)) *
                               rules::round_up(search.height, side) *
                               (banded ? rules::kTileBands * rules::kBandSize : search.disparities);
-  const std::uint64_t memory = std::min<std::uint64_t>(
-      static_cast<std::uint64_t>(sysconf(_SC_PHYS_PAGES)) * sysconf(_SC_PAGESIZE), PTRDIFF_MAX);
-  if (3 * cells <= memory) return static_cast<std::size_t>(cells);
-  throw Error("matching needs " + std::to_string(3 * cells >> 20) + " MiB, but the machine has " +
-              std::to_string(memory >> 20) +
-              "; use fewer disparities, a smaller image or the fast preset");
+  require_memory(3 * cells);
+  return static_cast<std::size_t>(cells);
 }
 
 }  // namespace
+
+void require_memory(std::uint64_t bytes) {
+  const std::uint64_t memory = std::min<std::uint64_t>(
+      static_cast<std::uint64_t>(sysconf(_SC_PHYS_PAGES)) * sysconf(_SC_PAGESIZE), PTRDIFF_MAX);
+  if (bytes <= memory) return;
+  throw Error("matching needs " + std::to_string(bytes >> 20) + " MiB, but the machine has " +
+              std::to_string(memory >> 20) +
+              "; use fewer disparities, a smaller image or the fast preset");
+}
 
 Volume::Volume(const rules::Search& search, bool banded)
     : search_(search),

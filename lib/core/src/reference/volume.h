@@ -11,6 +11,9 @@
 namespace cstereo {
 namespace reference {
 
+/// Throws Error if the machine has less memory than this.
+void require_memory(std::uint64_t bytes);
+
 class Volume {
  public:
   /// Throws Error if the machine's memory cannot hold it. A banded volume is ragged: it has only

@@ -1,0 +1,87 @@
+#include "lib/core/src/cpu/census.h"
+
+namespace cstereo {
+namespace cpu {
+
+namespace {
+
+using rules::kWindowReachX;
+using rules::kWindowReachY;
+
+template <typename Rule>
+Pattern make_pattern(int step, int stride) {
+  Pattern pattern = {rules::divide_up(Rule::kBits, 8), false, stride, {}, {}};
+  for (int i = 0; i < Rule::kBits; ++i) {
+    const rules::Comparison comparison = Rule::comparison(i);
+    pattern.first[i] = comparison.ay * stride + comparison.ax * step;
+    pattern.second[i] = comparison.by * stride + comparison.bx * step;
+  }
+  return pattern;
+}
+
+}  // namespace
+
+Census::Census(const Routines& routines, CensusKind kind, const rules::Search& search, int workers,
+               Arena& arena)
+    : routines_(routines), search_(search) {
+  const int width = rules::round_up(search.width, kMostLanes);
+  left_ = make_side(kind, search.left, 1, width, arena);
+  left_.pattern.masked = kind == CensusKind::Rich;
+  // From disparity -1 of the last pixel to one past the padded disparities of the first.
+  const int reach = rules::round_up(search.disparities, kMostLanes) + kMostLanes;
+  right_ = make_side(kind, search.right_x(width - 1, -1), -1, width + reach, arena);
+
+  // An odd number of cache lines, so that the planes do not crowd a few sets of the cache.
+  const int stride = (rules::divide_up(right_.count, 64) | 1) * 64;
+  const int bytes = left_.pattern.bytes;
+  const auto planes = [&](int count, bool digits) {
+    return WordPlanes{arena.take<std::uint8_t>(count * stride),
+                      digits ? arena.take<std::uint8_t>(2 * count * stride) : nullptr,
+                      arena.take<std::uint32_t>(count / 4 * stride)};
+  };
+  const bool masked = left_.pattern.masked;
+  for (int worker = 0; worker < workers; ++worker) {
+    words_.push_back({search, bytes, masked, stride, width,
+                      planes(masked ? 2 * bytes : bytes, false), planes(bytes, true)});
+  }
+}
+
+Census::Side Census::make_side(CensusKind kind, int first, int step, int count,
+                               Arena& arena) const {
+  const int stride = count + kMostLanes;
+  const Pattern pattern =
+      kind == CensusKind::Centre    ? make_pattern<rules::CentreCensus>(step, stride)
+      : kind == CensusKind::Compact ? make_pattern<rules::CompactCensus>(step, stride)
+                                    : make_pattern<rules::RichCensus>(step, stride);
+  // Each row's left border is the end of the row before, which keeps its first word aligned.
+  return {first, step, count, pattern,
+          arena.take<std::uint8_t>(kMostLanes + stride * padded_rows()) + kMostLanes};
+}
+
+void Census::copy_row(const rules::Grey& left, const rules::Grey& right, int row) {
+  copy_row(left, row, left_);
+  copy_row(right, row, right_);
+}
+
+void Census::copy_row(const rules::Grey& image, int row, const Side& side) const {
+  const int y = rules::clamped(search_.top + row - kWindowReachY, 0, image.height - 1);
+  routines_.pad_row(&image(0, y), image.width, side.first - side.step * kWindowReachX, side.step,
+                    side.count + 2 * kWindowReachX,
+                    side.pixels + row * side.pattern.stride - kWindowReachX);
+}
+
+const RowWords& Census::describe(int y, int forms, int worker) {
+  const RowWords& words = words_[worker];
+  const auto describe_side = [&](const Side& side, WordPlanes planes) {
+    if ((forms & kDigits) == 0) planes.digits = nullptr;
+    if ((forms & kQuads) == 0 && !side.pattern.masked) planes.quads = nullptr;
+    routines_.describe(side.pattern, side.pixels + (y + kWindowReachY) * side.pattern.stride,
+                       side.count, words.stride, planes);
+  };
+  describe_side(left_, words.left);
+  describe_side(right_, words.right);
+  return words;
+}
+
+}  // namespace cpu
+}  // namespace cstereo

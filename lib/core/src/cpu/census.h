@@ -1,0 +1,47 @@
+#pragma once
+
+#include <vector>
+
+#include "lib/core/src/cpu/arena.h"
+#include "lib/core/src/cpu/routines.h"
+
+namespace cstereo {
+namespace cpu {
+
+enum class CensusKind { Centre, Compact, Rich };
+
+/// The census words of a search. They are cheaper to make than to fetch, so no image of them is
+/// kept: each worker describes the row that it is at, from padded copies of the pair.
+class Census {
+ public:
+  Census(const Routines& routines, CensusKind kind, const rules::Search& search, int workers,
+         Arena& arena);
+
+  /// Each frame, copy_row must be called for each of these before any is described.
+  int padded_rows() const { return search_.height + 2 * rules::kWindowReachY; }
+  void copy_row(const rules::Grey& left, const rules::Grey& right, int row);
+
+  /// Full and coarse costs need the digits; band costs and the check need the quads.
+  enum Forms { kDigits = 1, kQuads = 2 };
+  const RowWords& describe(int y, int forms, int worker);
+
+  /// What the worker described last.
+  const RowWords& words(int worker) const { return words_[worker]; }
+
+ private:
+  struct Side {
+    int first, step, count;  ///< The columns that have words.
+    Pattern pattern;
+    std::uint8_t* pixels;
+  };
+  Side make_side(CensusKind kind, int first, int step, int count, Arena& arena) const;
+  void copy_row(const rules::Grey& image, int row, const Side& side) const;
+
+  const Routines& routines_;
+  rules::Search search_;
+  Side left_, right_;
+  std::vector<RowWords> words_;
+};
+
+}  // namespace cpu
+}  // namespace cstereo

@@ -1,0 +1,57 @@
+#include "lib/core/src/cpu/filters.h"
+
+#include <algorithm>
+#include <utility>
+
+namespace cstereo {
+namespace cpu {
+
+namespace {
+
+using Rule = rules::Smoothing;
+
+// The holes between two rows take a whole vector past the first, and then any tap's reach.
+MatchRow take_planes(int width, int height, Arena& arena) {
+  constexpr int kBorderRows = Rule::kReach * Rule::kStepY + 1;
+  const int stride = rules::round_up(width, kMostLanes) + kMostLanes;
+  const int size = stride * (height + 2 * kBorderRows), first = stride * kBorderRows;
+  std::int16_t* disparity = arena.take<std::int16_t>(size);
+  std::fill_n(disparity, size, kHole);
+  return {disparity + first, arena.take<std::int16_t>(size) + first, width, stride};
+}
+
+}  // namespace
+
+Filters::Filters(const Routines& routines, const Plan& plan, Pool& pool, Arena& arena)
+    : routines_(routines),
+      pool_(pool),
+      height_(plan.search().height),
+      speckles_(plan.speckles),
+      now_(take_planes(plan.search().width, height_, arena)),
+      spare_(take_planes(now_.width, height_, arena)),
+      nodes_(speckles_.least_size > 1 ? arena.take<std::int32_t>(now_.stride * height_) : nullptr) {
+}
+
+void Filters::smooth(const rules::Smoothing& rule) {
+  if (rule.median) {
+    pool_.each_row(height_, [&](int y) { routines_.median(row(y), row_of(spare_, y).disparity); });
+    std::swap(now_.disparity, spare_.disparity);
+  }
+  pool_.each_row(height_, [&](int y) { routines_.smooth(rule, row(y), row_of(spare_, y)); });
+  std::swap(now_, spare_);
+}
+
+// Strips of rows grow their islands apart, and are then sewn together.
+void Filters::remove_speckles() {
+  constexpr int kStripRows = 32;
+  if (nodes_ == nullptr) return;
+  pool_.each(height_, kStripRows, [&](int y, int) {
+    routines_.grow_islands(islands(y), row(y), true, y % kStripRows != 0);
+  });
+  for (int y = kStripRows; y < height_; y += kStripRows)
+    routines_.grow_islands(islands(y), row(y), false, true);
+  pool_.each_row(height_, [&](int y) { routines_.erase_islands(islands(y), row(y)); });
+}
+
+}  // namespace cpu
+}  // namespace cstereo

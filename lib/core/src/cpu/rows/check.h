@@ -1,0 +1,146 @@
+// rules::Check for a row. What depends on each pixel's disparity is gathered first, one pixel at a
+// time; the rest is done in vectors.
+#pragma once
+
+#include "lib/core/src/cpu/rows/filters.h"
+
+namespace cstereo {
+namespace cpu {
+namespace {
+
+/// A row's gathered values.
+struct Evidence {
+  std::int16_t *disparity, *sum;
+  std::int16_t *below, *here, *above;  ///< The costs round the winner.
+  std::int16_t *owner_disparity, *owner_cost;
+  std::int16_t* usable;  ///< All bits are set if the winner is unambiguous, seen and lit.
+};
+
+template <bool kMasked>
+CSTEREO_INLINE int distance_at(const RowWords& words, int x, int index) {
+  const std::uint32_t *left = words.left.quads + x, *right = words.right.quads + index;
+  if (!kMasked) return rules::hamming(*left, *right);
+  const std::ptrdiff_t stride = words.stride;
+  const rules::MaskedWord word = {std::uint64_t{left[stride]} << 32 | left[0],
+                                  std::uint64_t{left[3 * stride]} << 32 | left[2 * stride]};
+  return rules::hamming(word, std::uint64_t{right[stride]} << 32 | right[0]);
+}
+
+template <bool kMasked>
+inline void gather_costs(const rules::Check& rule, const RowWords& given,
+                         const rules::Winner* winners, std::uint32_t* owners,
+                         const Evidence& target) {
+  const RowWords words = given;
+  const Evidence to = target;
+  const rules::Search& search = words.search;
+  std::fill_n(owners, rule.claims(), rules::kUnclaimed);
+  owners += rule.claim_index(0, 0);
+  for (int x = 0; x < search.width; ++x) {
+    const int d = winners[x].disparity(), column = search.right_x(x, d);
+    int costs[3];
+    for (int i = 0; i < 3; ++i)
+      costs[i] = distance_at<kMasked>(words, x, words.origin - x + d + i - 1);
+    if (__builtin_expect(!search.sees(column - 1) || !search.sees(column + 1), 0)) {
+      for (int i = 0; i < 3; ++i)
+        costs[i] = search.sees(column + 1 - i) ? costs[i] : search.outside_cost;
+    }
+    to.below[x] = costs[0];
+    to.here[x] = costs[1];
+    to.above[x] = costs[2];
+    owners[x - d] = std::min(owners[x - d], rules::claim(costs[1], d));
+  }
+}
+
+inline void gather_owners(const rules::Check& given, int y, const rules::Winner* winners,
+                          const std::uint32_t* owners, const Evidence& target) {
+  const rules::Check rule = given;
+  const Evidence to = target;
+  const rules::Search& search = rule.search;
+  const int row = search.top + y;
+  const rules::Span lit = rule.right_margins.spans[row];
+  const rules::Span* columns = rule.right_margins.spans + rule.right_margins.height;
+  const int begin = rules::greater(lit.begin, search.right_begin),
+            end = rules::lesser(lit.end, search.right_end);
+  for (int x = 0; x < search.width; ++x) {
+    const int d = winners[x].disparity(), column = search.right_x(x, d);
+    const std::uint32_t owner = owners[rule.claim_index(x, d)];
+    to.owner_disparity[x] = owner & 0xffff;
+    to.owner_cost[x] = owner >> 16;
+    to.usable[x] =
+        column >= begin && column < end && row >= columns[column].begin && row < columns[column].end
+            ? -1
+            : 0;
+  }
+}
+
+/// Written without branches, for the compiler to vectorise.
+inline void unpack_winners(const rules::Check& rule, int y, const rules::Winner* __restrict winners,
+                           std::int16_t* __restrict disparity, std::int16_t* __restrict sum,
+                           std::int16_t* __restrict usable) {
+  const int row = rule.search.top + y, left = rule.search.left, width = rule.search.width;
+  const rules::Span lit = rule.left_margins.spans[row];
+  const rules::Span* columns = rule.left_margins.spans + rule.left_margins.height + left;
+  for (int x = 0; x < width; ++x) {
+    disparity[x] = winners[x].disparity();
+    sum[x] = winners[x].sum();
+    const bool is_lit = (left + x >= lit.begin) & (left + x < lit.end) & (row >= columns[x].begin) &
+                        (row < columns[x].end);
+    usable[x] &= -(is_lit & !winners[x].ambiguous());
+  }
+}
+
+inline void judge(const rules::Check& given, const Evidence& source, const MatchRow& target) {
+  const rules::Check rule = given;
+  const Evidence from = source;
+  const MatchRow to = target;
+  const Shorts zero = {}, last = shorts_of(rule.search.disparities - 1);
+  for (int x = 0; x < to.width; x += kShortLanes) {
+    const Shorts d = load<Shorts>(from.disparity + x), here = load<Shorts>(from.here + x);
+    const Shorts below = load<Shorts>(from.below + x) - here,
+                 above = load<Shorts>(from.above + x) - here;
+    const Shorts usable = load<Shorts>(from.usable + x) & ~((d == last) & (above <= 0));
+    const Shorts slope = most(below, above);
+    const UnsignedShorts weighed =
+        load<UnsignedShorts>(from.sum + x) * UnsignedShorts(shorts_of(rule.sum_weight));
+    const Shorts quality =
+        least(slope * shorts_of(rule.slope_gain), shorts_of(255)) - Shorts(weighed >> 4);
+    store(to.quality + x, most(quality, zero) & usable);
+
+    const Shorts nearer = d - load<Shorts>(from.owner_disparity + x);
+    const Shorts slack = load<Shorts>(from.owner_cost + x) + shorts_of(rule.near_slack);
+    const Shorts stands = (most(nearer, -nearer) <= 2) | ((nearer > 0) & (here < slack));
+
+    const Shorts scale = most(slope, shorts_of(rule.least_slope));
+    const Shorts spread = (13 + (scale >> 1)) * (slope - least(below, above)) + scale;
+    const Shorts size =
+        rule.subpixel ? least(divide<4>(spread, scale + scale), shorts_of(10)) : zero;
+    const Shorts disparity =
+        least(most((d << 4) + choose(below > above, size, -size), zero), last << 4);
+    store(to.disparity + x,
+          choose(rule.left_right ? usable & stands : usable, disparity, shorts_of(kHole)));
+  }
+  end_row(to.disparity, to.width);
+}
+
+inline void check(const rules::Check& rule, const RowWords& words, int y,
+                  const rules::Winner* winners, const CheckScratch& scratch, const MatchRow& to) {
+  std::int16_t* row = scratch.rows;
+  const int stride = scratch.stride;
+  const Evidence evidence = {row,
+                             row + stride,
+                             row + 2 * stride,
+                             row + 3 * stride,
+                             row + 4 * stride,
+                             row + 5 * stride,
+                             row + 6 * stride,
+                             row + 7 * stride};
+  (words.masked ? gather_costs<true> : gather_costs<false>)(rule, words, winners, scratch.owners,
+                                                            evidence);
+  gather_owners(rule, y, winners, scratch.owners, evidence);
+  unpack_winners(rule, y, winners, evidence.disparity, evidence.sum, evidence.usable);
+  judge(rule, evidence, to);
+}
+
+}  // namespace
+}  // namespace cpu
+}  // namespace cstereo

@@ -1,0 +1,306 @@
+// Vectors. Their operators are the compiler's own; this header adds what those lack, and is the
+// only one with intrinsics. The portable versions, which come last, say what each function does.
+#pragma once
+
+#if defined(CSTEREO_SIMD_AVX2)
+#include <immintrin.h>
+#elif defined(CSTEREO_SIMD_NEON)
+#include <arm_neon.h>
+#endif
+
+#include <algorithm>
+#include <cstring>
+
+#include "lib/core/src/cpu/routines.h"
+
+#define CSTEREO_INLINE inline __attribute__((always_inline))
+
+namespace cstereo {
+namespace cpu {
+namespace {
+
+#ifdef CSTEREO_SIMD_AVX2
+constexpr int kLanes = 32;
+#else
+constexpr int kLanes = 16;
+#endif
+constexpr int kShortLanes = kLanes / 2, kQuadLanes = kLanes / 4;
+
+typedef std::uint8_t Bytes __attribute__((vector_size(kLanes)));
+typedef std::int8_t SignedBytes __attribute__((vector_size(kLanes)));
+typedef std::int16_t Shorts __attribute__((vector_size(kLanes)));
+typedef std::uint16_t UnsignedShorts __attribute__((vector_size(kLanes)));
+typedef std::uint32_t Quads __attribute__((vector_size(kLanes)));
+
+template <typename Vector = Bytes>
+CSTEREO_INLINE Vector load(const void* from) {
+  Vector value;
+  std::memcpy(&value, from, sizeof value);
+  return value;
+}
+template <typename Vector>
+CSTEREO_INLINE void store(void* to, Vector value) {
+  std::memcpy(to, &value, sizeof value);
+}
+CSTEREO_INLINE Bytes bytes_of(std::uint8_t value) {
+  return Bytes{} + value;
+}
+CSTEREO_INLINE Shorts shorts_of(std::int16_t value) {
+  return Shorts{} + value;
+}
+CSTEREO_INLINE Quads quads_of(std::uint32_t value) {
+  return Quads{} + value;
+}
+
+#if defined(CSTEREO_SIMD_AVX2)
+
+using Raw = __m256i;
+
+CSTEREO_INLINE Bytes least(Bytes a, Bytes b) {
+  return Bytes(_mm256_min_epu8(Raw(a), Raw(b)));
+}
+CSTEREO_INLINE Shorts least(Shorts a, Shorts b) {
+  return Shorts(_mm256_min_epi16(Raw(a), Raw(b)));
+}
+CSTEREO_INLINE Shorts most(Shorts a, Shorts b) {
+  return Shorts(_mm256_max_epi16(Raw(a), Raw(b)));
+}
+CSTEREO_INLINE Bytes plus(Bytes a, Bytes b) {
+  return Bytes(_mm256_adds_epu8(Raw(a), Raw(b)));
+}
+CSTEREO_INLINE Bytes minus(Bytes a, Bytes b) {
+  return Bytes(_mm256_subs_epu8(Raw(a), Raw(b)));
+}
+CSTEREO_INLINE Bytes least_lane(Bytes a) {
+  __m128i half = _mm_min_epu8(_mm256_castsi256_si128(Raw(a)), _mm256_extracti128_si256(Raw(a), 1));
+  half = _mm_min_epu8(half, _mm_srli_epi16(half, 8));
+  return Bytes(_mm256_broadcastb_epi8(_mm_minpos_epu16(half)));
+}
+CSTEREO_INLINE Bytes lanes_below(Bytes before, Bytes a) {
+  return Bytes(
+      _mm256_alignr_epi8(Raw(a), _mm256_permute2x128_si256(Raw(before), Raw(a), 0x21), 15));
+}
+CSTEREO_INLINE Bytes lanes_above(Bytes a, Bytes after) {
+  return Bytes(_mm256_alignr_epi8(_mm256_permute2x128_si256(Raw(a), Raw(after), 0x21), Raw(a), 1));
+}
+CSTEREO_INLINE unsigned lane_bits(Bytes mask) {
+  return _mm256_movemask_epi8(Raw(mask));
+}
+CSTEREO_INLINE Shorts load_widened(const std::uint8_t* from) {
+  return Shorts(_mm256_cvtepu8_epi16(load<__m128i>(from)));
+}
+CSTEREO_INLINE Bytes narrow(Quads a, Quads b, Quads c, Quads d) {
+  const Raw mixed =
+      _mm256_packus_epi16(_mm256_packus_epi32(Raw(a), Raw(b)), _mm256_packus_epi32(Raw(c), Raw(d)));
+  return Bytes(_mm256_permutevar8x32_epi32(mixed, Raw(Quads{0, 4, 1, 5, 2, 6, 3, 7})));
+}
+CSTEREO_INLINE void store_far(void* to, Bytes a) {
+  _mm256_stream_si256(static_cast<Raw*>(to), Raw(a));
+}
+inline void flush() {
+  _mm_sfence();
+}
+
+// AVX2 counts bits by looking nibbles up, so a byte is stored as two digits, and a probe is the two
+// tables of their distances from the left byte.
+constexpr int kDigitsPerByte = 2;
+
+struct Distances {
+  alignas(16) std::uint8_t table[256][16];  ///< Entry [16 * mask + a][b] counts (a ^ b) & mask.
+
+  Distances() {
+    for (int i = 0; i < 4096; ++i)
+      table[i / 16][i % 16] = __builtin_popcount((i ^ i >> 4) & i >> 8);
+  }
+  CSTEREO_INLINE Raw row(unsigned index) const {
+    return _mm256_broadcastsi128_si256(load<__m128i>(table[index]));
+  }
+};
+inline const Distances& distances() {
+  static const Distances instance;
+  return instance;
+}
+
+struct Probe {
+  Raw low, high;
+
+  CSTEREO_INLINE Probe(const Distances& all, unsigned bits, unsigned mask)
+      : low(all.row((mask & 15) << 4 | (bits & 15))), high(all.row((mask & 240) | bits >> 4)) {}
+
+  CSTEREO_INLINE Bytes count_differences(const std::uint8_t* digits, std::ptrdiff_t stride) const {
+    return Bytes(_mm256_shuffle_epi8(low, load<Raw>(digits))) +
+           Bytes(_mm256_shuffle_epi8(high, load<Raw>(digits + stride)));
+  }
+};
+CSTEREO_INLINE void store_digits(std::uint8_t* to, int stride, Bytes a) {
+  store(to, a & 15);
+  store(to + stride, a >> 4);
+}
+CSTEREO_INLINE Quads count_bits(Quads a) {
+  const Raw table = Raw(Quads{0x02010100, 0x03020201, 0x03020201, 0x04030302, 0x02010100,
+                              0x03020201, 0x03020201, 0x04030302});
+  const Bytes counts = Bytes(_mm256_shuffle_epi8(table, Raw(Bytes(a) & 15))) +
+                       Bytes(_mm256_shuffle_epi8(table, Raw(Bytes(a >> 4) & 15)));
+  return Quads(
+      _mm256_madd_epi16(_mm256_maddubs_epi16(Raw(counts), Raw(bytes_of(1))), Raw(shorts_of(1))));
+}
+
+#elif defined(CSTEREO_SIMD_NEON)
+
+using Raw = uint8x16_t;
+
+CSTEREO_INLINE Bytes least(Bytes a, Bytes b) {
+  return Bytes(vminq_u8(Raw(a), Raw(b)));
+}
+CSTEREO_INLINE Shorts least(Shorts a, Shorts b) {
+  return Shorts(vminq_s16(int16x8_t(a), int16x8_t(b)));
+}
+CSTEREO_INLINE Shorts most(Shorts a, Shorts b) {
+  return Shorts(vmaxq_s16(int16x8_t(a), int16x8_t(b)));
+}
+CSTEREO_INLINE Bytes plus(Bytes a, Bytes b) {
+  return Bytes(vqaddq_u8(Raw(a), Raw(b)));
+}
+CSTEREO_INLINE Bytes minus(Bytes a, Bytes b) {
+  return Bytes(vqsubq_u8(Raw(a), Raw(b)));
+}
+CSTEREO_INLINE Bytes least_lane(Bytes a) {
+#ifdef __aarch64__
+  return Bytes(vdupq_n_u8(vminvq_u8(Raw(a))));
+#else
+  uint8x8_t half = vmin_u8(vget_low_u8(Raw(a)), vget_high_u8(Raw(a)));
+  for (int i = 0; i < 3; ++i) half = vpmin_u8(half, half);
+  return Bytes(vcombine_u8(half, half));
+#endif
+}
+CSTEREO_INLINE Bytes lanes_below(Bytes before, Bytes a) {
+  return Bytes(vextq_u8(Raw(before), Raw(a), 15));
+}
+CSTEREO_INLINE Bytes lanes_above(Bytes a, Bytes after) {
+  return Bytes(vextq_u8(Raw(a), Raw(after), 1));
+}
+CSTEREO_INLINE unsigned lane_bits(Bytes mask) {
+  const Raw bits = Raw(mask & Bytes{1, 2, 4, 8, 16, 32, 64, 128, 1, 2, 4, 8, 16, 32, 64, 128});
+  uint8x8_t sums = vpadd_u8(vget_low_u8(bits), vget_high_u8(bits));
+  for (int i = 0; i < 2; ++i) sums = vpadd_u8(sums, sums);
+  return vget_lane_u16(vreinterpret_u16_u8(sums), 0);
+}
+CSTEREO_INLINE Shorts load_widened(const std::uint8_t* from) {
+  return Shorts(vmovl_u8(vld1_u8(from)));
+}
+CSTEREO_INLINE Bytes narrow(Quads a, Quads b, Quads c, Quads d) {
+  return Bytes(vuzpq_u8(vuzpq_u8(Raw(a), Raw(b)).val[0], vuzpq_u8(Raw(c), Raw(d)).val[0]).val[0]);
+}
+CSTEREO_INLINE Bytes count_bits(Bytes a) {
+  return Bytes(vcntq_u8(Raw(a)));
+}
+CSTEREO_INLINE Quads count_bits(Quads a) {
+  return Quads(vpaddlq_u16(vpaddlq_u8(vcntq_u8(Raw(a)))));
+}
+
+#else
+
+template <typename Vector>
+CSTEREO_INLINE Vector least(Vector a, Vector b) {
+  return a < b ? a : b;
+}
+CSTEREO_INLINE Shorts most(Shorts a, Shorts b) {
+  return a > b ? a : b;
+}
+
+/// These two saturate.
+CSTEREO_INLINE Bytes plus(Bytes a, Bytes b) {
+  return a + least(b, ~a);
+}
+CSTEREO_INLINE Bytes minus(Bytes a, Bytes b) {
+  return a - least(a, b);
+}
+
+/// The least lane, in every lane.
+CSTEREO_INLINE Bytes least_lane(Bytes a) {
+  std::uint8_t lanes[kLanes], lowest = 255;
+  store(lanes, a);
+  for (const std::uint8_t lane : lanes) lowest = lane < lowest ? lane : lowest;
+  return bytes_of(lowest);
+}
+
+/// Each lane of `a` replaced by the one below or above it, in a run of vectors.
+CSTEREO_INLINE Bytes lanes_below(Bytes before, Bytes a) {
+  const Bytes run[] = {before, a};
+  return load(reinterpret_cast<const std::uint8_t*>(run) + kLanes - 1);
+}
+CSTEREO_INLINE Bytes lanes_above(Bytes a, Bytes after) {
+  const Bytes run[] = {a, after};
+  return load(reinterpret_cast<const std::uint8_t*>(run) + 1);
+}
+
+/// A bit for each lane of a comparison's result.
+CSTEREO_INLINE unsigned lane_bits(Bytes mask) {
+  const Quads ones = Quads(mask & 1);
+  unsigned bits = 0;
+  for (int i = 0; i < kQuadLanes; ++i) bits |= ones[i] * 0x10204080U >> 28 << 4 * i;
+  return bits;
+}
+
+CSTEREO_INLINE Shorts load_widened(const std::uint8_t* from) {
+  return Shorts{from[0], from[1], from[2], from[3], from[4], from[5], from[6], from[7]};
+}
+
+/// Four vectors of values below 256, in order.
+CSTEREO_INLINE Bytes narrow(Quads a, Quads b, Quads c, Quads d) {
+  const Quads run[] = {a, b, c, d};
+  std::uint32_t wide[kLanes];
+  std::uint8_t lanes[kLanes];
+  std::memcpy(wide, run, sizeof wide);
+  std::copy_n(wide, kLanes, lanes);
+  return load(lanes);
+}
+
+CSTEREO_INLINE Bytes count_bits(Bytes a) {
+  const Quads twos = Quads(a) - (Quads(a) >> 1 & 0x55555555U);
+  const Quads fours = (twos & 0x33333333U) + (twos >> 2 & 0x33333333U);
+  return Bytes((fours + (fours >> 4)) & 0x0f0f0f0fU);
+}
+CSTEREO_INLINE Quads count_bits(Quads a) {
+  const Quads bytes = Quads(count_bits(Bytes(a))), pairs = bytes + (bytes >> 8);
+  return (pairs + (pairs >> 16)) & 255U;
+}
+
+#endif
+
+#ifndef CSTEREO_SIMD_AVX2
+
+/// To an aligned address that will not be read soon. Other threads see it after a flush.
+CSTEREO_INLINE void store_far(void* to, Bytes a) {
+  store(to, a);
+}
+inline void flush() {}
+
+constexpr int kDigitsPerByte = 1;
+CSTEREO_INLINE void store_digits(std::uint8_t* to, int, Bytes a) {
+  store(to, a);
+}
+
+struct Distances {};
+inline const Distances& distances() {
+  static const Distances instance = {};
+  return instance;
+}
+
+/// One byte of a left word, ready to meet that byte of many right words.
+struct Probe {
+  Bytes left, counted;
+
+  CSTEREO_INLINE Probe(const Distances&, unsigned bits, unsigned mask)
+      : left(bytes_of(bits)), counted(bytes_of(mask)) {}
+
+  CSTEREO_INLINE Bytes count_differences(const std::uint8_t* digits, std::ptrdiff_t) const {
+    return count_bits((load(digits) ^ left) & counted);
+  }
+};
+
+#endif
+
+}  // namespace
+}  // namespace cpu
+}  // namespace cstereo

@@ -1,0 +1,80 @@
+// Semi-global aggregation in two sweeps, one down the rows and one up, that meet in the middle.
+//
+// Until they meet, each stores what its paths add: a byte for each cell and path. After that, each
+// finds the other's bytes waiting, runs the two paths along the row, and picks its winners. Workers
+// take a sweep's rows in order, and one that shares a sweep trails the row before it.
+#pragma once
+
+#include <atomic>
+#include <vector>
+
+#include "lib/core/src/cpu/arena.h"
+#include "lib/core/src/cpu/pool.h"
+#include "lib/core/src/cpu/routines.h"
+
+namespace cstereo {
+namespace cpu {
+
+/// Where a search's costs come from and its winners go. A worker has one row at a time.
+class Rows {
+ public:
+  virtual ~Rows() = default;
+
+  /// Returns the row's tiles, or null if the search is full. Only a `last` visit ends in winners.
+  virtual const Bands* begin_row(int y, bool last, int worker) = 0;
+  virtual void write_costs(int y, int begin, int end, std::uint8_t* cells, int worker) = 0;
+  virtual void take_winners(int y, const rules::Winner* winners, int worker) = 0;
+};
+
+class Sweeps {
+ public:
+  struct Settings {
+    int width, height, cells;  ///< `cells` are those of one pixel.
+    int paths, most_cost, uniqueness_percent;
+    const rules::PenaltyTable* penalties;
+  };
+  Sweeps(const Routines& routines, const Settings& settings, Pool& pool, Arena& arena);
+
+  /// The two halves of a frame. `area` is the searched part of the left image.
+  void approach(const rules::Grey& area, Rows& rows) { run(area, rows, false); }
+  void complete(const rules::Grey& area, Rows& rows) { run(area, rows, true); }
+
+ private:
+  struct Scratch {
+    std::uint8_t *costs, *crossed, *along;
+    std::uint16_t* penalties;  ///< A row for each crossing path.
+    rules::Winner* winners;
+  };
+  struct Visit {
+    int sweep, turn;  ///< Sweep 0 goes down. Its `turn` counts rows from where it starts.
+    bool last;
+    int worker;
+  };
+
+  void run(const rules::Grey& area, Rows& rows, bool last);
+  void visit(const rules::Grey& area, Rows& rows, const Visit& at);
+  Crossing plan_crossing(const rules::Grey& area, const Visit& at, int y, int path) const;
+  void select(const rules::Grey& area, const PathRow& row, int y, const Scratch& scratch) const;
+  std::uint8_t* stored(int y, int path) const;
+
+  const Routines& routines_;
+  Settings settings_;
+  Pool& pool_;
+  int width_, depth_;  ///< Padded.
+  int crossings_;      ///< The paths of one sweep.
+  bool saturates_;
+  std::size_t row_cells_;
+  std::uint8_t* volume_;
+  std::uint8_t* states_[2][3];
+  std::vector<Scratch> scratch_;
+
+  /// How many pixels of each turn of each sweep have been crossed, a cache line apart.
+  std::atomic<int>& progress(int sweep, int turn) {
+    return progress_[(sweep * settings_.height + turn) * kSpacing];
+  }
+  static constexpr int kSpacing = 16;
+  std::atomic<int>* progress_;
+};
+
+}  // namespace cpu
+}  // namespace cstereo
