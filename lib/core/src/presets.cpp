@@ -21,8 +21,10 @@ Tuning balanced() {
   tuning.sum_weight = 8;
   tuning.least_confidence = 24;
   tuning.smooths_twice = false;
-  tuning.speckle_size = 120;
-  tuning.speckle_step = 8;
+  // A thin pole comes in pieces of 60 to 150 pixels. Larger islands score a little better, but lose
+  // it.
+  tuning.speckle_size = 60;
+  tuning.speckle_step = 6;
   return tuning;
 }
 
@@ -39,10 +41,9 @@ Tuning accurate() {
   tuning.least_slope = 4;
   tuning.slope_gain = 64;
   tuning.sum_weight = 3;
-  tuning.least_confidence = 38;
   tuning.smooths_twice = true;
-  tuning.speckle_size = 150;
-  tuning.speckle_step = 6;
+  tuning.speckle_size = 72;
+  tuning.speckle_step = 5;
   return tuning;
 }
 

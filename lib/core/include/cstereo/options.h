@@ -58,7 +58,8 @@ struct Options {
   int p1 = kFromPreset;
   int p2 = kFromPreset;
 
-  /// How much worse the runner-up must be for a match to stand: 0 to 100, or kFromPreset.
+  /// By how much a match must beat the best one that is not its neighbour: 0 (no test) to 100, or
+  /// kFromPreset.
   int uniqueness_percent = kFromPreset;
 
   /// Islands of fewer pixels than this are removed. 0 turns the filter off; or kFromPreset.
