@@ -76,7 +76,8 @@ class Scout {
 };
 
 template <typename Math, int kLanes>
-__global__ void __launch_bounds__(kThreads) aggregate_kernel(Scan scan, StoredVolumes volumes) {
+__global__ void __launch_bounds__(kThreads, CSTEREO_BLOCKS(0, 4))
+    aggregate_kernel(Scan scan, StoredVolumes volumes) {
   const rules::Search& search = scan.search;
   const rules::Direction step = rules::direction(blockIdx.y);
   const int lines = step.dy == 0 ? search.height : search.width;

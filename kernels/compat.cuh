@@ -40,6 +40,14 @@ __device__ __forceinline__ void sync_warp() {
 #endif
 }
 
+// The resident blocks for __launch_bounds__, where 0 leaves them to the compiler. The Jetsons' code
+// needs more registers than Hopper's, and would spill within the same bound.
+#if __CUDA_ARCH__ >= 900
+#define CSTEREO_BLOCKS(from_hopper, before) (from_hopper)
+#else
+#define CSTEREO_BLOCKS(from_hopper, before) (before)
+#endif
+
 #ifdef __LP64__
 #define CSTEREO_POINTER "l"
 #else

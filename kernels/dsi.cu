@@ -79,7 +79,8 @@ __device__ __forceinline__ void store_words(const std::uint32_t* column, int pix
 }
 
 template <typename Pattern, typename Cell>
-__global__ void __launch_bounds__(kMaxThreads, sizeof(typename Pattern::LeftWord) > 8 ? 4 : 6)
+__global__ void __launch_bounds__(kMaxThreads,
+                                  sizeof(typename Pattern::LeftWord) > 8 ? 4 : CSTEREO_BLOCKS(6, 3))
     dsi_kernel(TexturePair images, rules::Search search, Tile tile, bool aligned, Cell* volume) {
   using Word = typename Pattern::Word;
   using LeftWord = typename Pattern::LeftWord;
