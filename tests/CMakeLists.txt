@@ -1,3 +1,7 @@
+if(CMAKE_CXX_COMPILER_VERSION VERSION_LESS 5)
+  message(FATAL_ERROR "The tests need C++14 (gcc 5), though cstereo itself does not. "
+    "Configure with -DCSTEREO_TESTS=OFF.")
+endif()
 include(${PROJECT_SOURCE_DIR}/cmake/FindOrBuildGTest.cmake)
 
 set(CSTEREO_TEST_DATA "${PROJECT_SOURCE_DIR}/../shared/data" CACHE PATH
@@ -33,6 +37,9 @@ foreach(part support core kernels)
     add_subdirectory(${part})
   endif()
 endforeach()
+if(NOT CMAKE_CROSSCOMPILING)
+  add_subdirectory(setup)
+endif()
 if(NOT CSTEREO_CORE_ONLY)
   foreach(part text io view config calibration capture data apps)
     if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/${part}/CMakeLists.txt)
