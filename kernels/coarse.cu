@@ -1,6 +1,7 @@
-// Pooling takes a thread for 16 disparities of two coarse pixels, which share a window of right
-// words; adjacent threads write adjacent groups. The election takes a warp a tile, and counts in
-// shared memory. Tiles get their offsets in the order that they finish, which no result depends on.
+// Pooling takes a thread for 64 disparities of two coarse pixels, which share a sliding window of
+// right words; adjacent threads read adjacent words. The election takes a warp a tile, and counts
+// in shared memory. Tiles get their offsets in the order that they finish, which no result depends
+// on.
 #include "kernels/coarse.h"
 
 #include "kernels/fused.cuh"
@@ -13,33 +14,45 @@ namespace {
 constexpr int kPairs = 8, kCells = 2 * kPairs;
 constexpr int kElectionWarps = 4;
 
+__device__ __forceinline__ std::uint32_t pool(const Slice<kPairs>& costs) {
+  const auto least_of_4 = [&](int first) {
+    return PackedMath::min(PackedMath::min(costs[first], costs[first + 1]),
+                           PackedMath::min(costs[first + 2], costs[first + 3]));
+  };
+  return __byte_perm(least_of_4(0), least_of_4(4), 0x6240);
+}
+
 struct PoolCosts {
   Scan fine;
   Words<1> words;
-  int slices;  // Of 4 groups, in a coarse pixel.
-  std::uint32_t* costs;
+  int parts;  // Of 16 groups, in a coarse pixel.
+  uint4* costs;
   rules::Plane<std::uint8_t> grey;
 
-  __device__ void operator()(int thread, int coarse_y) const {
-    const int couple = thread / slices, slice = thread - couple * slices, d0 = slice * kCells;
+  __device__ void operator()(int couple, int line) const {
+    const int coarse_y = line / parts, part = line - coarse_y * parts;
     const int x0 = 2 * rules::kCoarseStepX * couple, y = rules::fine_row(fine.search, coarse_y);
-    const std::uint32_t* right = &words.right(x0 - d0 - kCells + words.layout.span, y);
-    std::uint32_t window[kCells + 4];
+    const std::uint32_t left[2] = {words.left_word(x0, y),
+                                   words.left_word(x0 + rules::kCoarseStepX, y)};
+    const std::uint32_t* right = &words.right(x0 - 4 * kCells * (part + 1) + words.layout.span, y);
+    std::uint32_t window[4 * kCells + 4], pooled[2][4];
 #pragma unroll
-    for (int i = 0; i < kCells + 4; i += 4) load_words<1>(right + i, window + i);
+    for (int i = 0; i < 4 * kCells + 4; i += 4) load_words<1>(right + i, window + i);
+    const bool edges = near_edges<kPairs>(fine.search, x0, 2 * rules::kCoarseStepX);
+#pragma unroll
+    for (int i = 0; i < 8; ++i) {
+      const int slice = i / 2, aside = rules::kCoarseStepX * (i % 2);
+      Slice<kPairs> all = hamming_slice<kPairs>(left[i % 2], window + (4 - slice) * kCells + aside);
+      if (edges) correct_edges<false>(all, fine.search, x0 + aside, (4 * part + slice) * kCells);
+      pooled[i % 2][slice] = pool(all);
+    }
 #pragma unroll
     for (int i = 0; i < 2; ++i) {
-      const int coarse_x = 2 * couple + i, aside = rules::kCoarseStepX * i, x = x0 + aside;
-      if (coarse_x >= grey.width) break;
-      Slice<kPairs> all = hamming_slice<kPairs>(words.left_word(x, y), window + kCells + aside);
-      if (near_edges<kPairs>(fine.search, x, 1)) correct_edges<false>(all, fine.search, x, d0);
-      const auto least_of_4 = [&](int first) {
-        return PackedMath::min(PackedMath::min(all[first], all[first + 1]),
-                               PackedMath::min(all[first + 2], all[first + 3]));
-      };
-      costs[static_cast<std::size_t>(coarse_y * grey.width + coarse_x) * slices + slice] =
-          __byte_perm(least_of_4(0), least_of_4(4), 0x6240);
-      if (slice == 0) grey(coarse_x, coarse_y) = fine.area(x, y);
+      const int x = 2 * couple + i;
+      if (x >= grey.width) break;
+      costs[static_cast<std::size_t>(coarse_y * grey.width + x) * parts + part] =
+          make_uint4(pooled[i][0], pooled[i][1], pooled[i][2], pooled[i][3]);
+      if (part == 0) grey(x, coarse_y) = fine.area(x * rules::kCoarseStepX, y);
     }
   }
 };
@@ -86,9 +99,9 @@ __global__ void __launch_bounds__(kWarp* kElectionWarps)
 
 cudaError_t pool_costs(const Scan& fine, const Words<1>& words, int depth, std::uint8_t* costs,
                        rules::Plane<std::uint8_t> grey, cudaStream_t stream) {
-  const int slices = depth * rules::kGroupSize / kCells;
-  return each_pixel(rules::divide_up(grey.width, 2) * slices, grey.height, stream,
-                    PoolCosts{fine, words, slices, reinterpret_cast<std::uint32_t*>(costs), grey});
+  const int parts = depth / kStoredSlice;
+  return each_pixel(rules::divide_up(grey.width, 2), grey.height * parts, stream,
+                    PoolCosts{fine, words, parts, reinterpret_cast<uint4*>(costs), grey});
 }
 
 cudaError_t elect_bands(rules::Electorate electorate, rules::Plane<rules::Tile> tiles,

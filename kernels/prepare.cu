@@ -31,6 +31,9 @@ struct MakeGrey {
     const rules::RawImage& raw = camera.raw;
     const std::uint8_t* first = raw.data + y * raw.pitch_bytes + x0;
     if (camera.taps.data == nullptr && raw.pixel_bytes == 1 && x0 + kRun <= raw.width) {
+      if (reinterpret_cast<std::uintptr_t>(first) % kRun == 0) {
+        return *reinterpret_cast<const std::uint32_t*>(first);
+      }
       return first[0] | first[1] << 8 | first[2] << 16 | static_cast<std::uint32_t>(first[3]) << 24;
     }
     std::uint32_t run = 0;

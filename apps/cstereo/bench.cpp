@@ -107,12 +107,13 @@ int run_bench(const Words& words) {
                    "there.\nWithout files it makes up a scene.");
   bench::Request request;
   std::string size;
-  bool json = false, stages = false;
+  bool json = false, stages = false, host = false;
   line.add("size", "WxH", "of the made-up scene (1242x375)", &size);
   line.add("repeats", "N", "timed runs (what fits in a second)", &request.repeats);
   line.add("sms", "N", "use only N of the GPU's multiprocessors", &request.multiprocessors);
   add_engine_choices(line, request);
   line.add_switch("stages", "time the two public stages, beside memset and memcpy", &stages);
+  line.add_switch("host", "time frames from host to host, two in flight", &host);
   line.add_switch("json", "print one JSON object", &json);
   const MatcherFlags flags(line);
   const Words files = line.parse(words);
@@ -122,6 +123,7 @@ int run_bench(const Words& words) {
   if (request.repeats < 0 || request.repeats > 1000000) {
     throw UsageError("--repeats must be 1 to 1000000");
   }
+  if (stages && host) throw UsageError("give --stages or --host, not both");
   if (request.multiprocessors < 0) throw UsageError("--sms must be at least 1");
 
   Options options = flags.options();
@@ -133,8 +135,9 @@ int run_bench(const Words& words) {
   files.empty() ? make_up_pair(size.empty() ? "1242x375" : size, request)
                 : load_pair(files, request);
   flags.save_config();
-  const bench::Result result =
-      stages ? bench::time_public_stages(request) : bench::time_frames(request);
+  const bench::Result result = stages ? bench::time_public_stages(request)
+                               : host ? bench::time_throughput(request)
+                                      : bench::time_frames(request);
   if (json) {
     print_json(request, result);
   } else {

@@ -50,7 +50,8 @@ GreyView upload(const Image<std::uint8_t>& image, Testbed& testbed) {
   const ImageView<std::uint8_t> view = allocate_like<std::uint8_t>(image, testbed);
   Image<std::uint8_t> padded(static_cast<int>(view.pitch_bytes), image.height());
   for (int y = 0; y < image.height(); ++y) std::copy_n(&image(0, y), image.width(), &padded(0, y));
-  testbed.upload(view.data, padded.pixels().data(), padded.pixels().size());
+  testbed.copy(view.data, padded.pixels().data(), padded.pixels().size());
+  testbed.finish();
   return view;
 }
 
@@ -107,6 +108,63 @@ void measure_frames(const Request& request, Testbed& testbed, Result& result) {
   StageMarker marker(testbed);
   MatcherAccess::observe(matcher, &marker);
   result.stages = marker.time(issue, result.repeats);
+}
+
+// One of the frames in flight, from page-locked images to a page-locked map.
+class Flight {
+ public:
+  Flight(const Request& request, Testbed& testbed)
+      : testbed_(testbed), matcher_(request.options), pixels_(request.left.pixels().size()) {
+    MatcherAccess::force(matcher_, request.choice);
+    host_ = static_cast<std::uint8_t*>(testbed.allocate_on_host(4 * pixels_));
+    device_ = static_cast<std::uint8_t*>(testbed.allocate(4 * pixels_));
+    std::copy_n(request.left.pixels().data(), pixels_, host_);
+    std::copy_n(request.right.pixels().data(), pixels_, host_ + pixels_);
+    left_ = {host_, request.left.width(), request.left.height()};
+  }
+
+  std::size_t working_bytes() const { return matcher_.working_bytes(); }
+  void wait() { testbed_.finish(); }
+
+  void match() {
+    const GreyView right(host_ + pixels_, left_.width, left_.height);
+    const ImageView<Disparity> map(reinterpret_cast<Disparity*>(host_ + 2 * pixels_), left_.width,
+                                   left_.height);
+    matcher_.enqueue(left_, right, map, testbed_.stream());
+  }
+  void only_copy() {
+    testbed_.copy(device_, host_, 2 * pixels_);
+    testbed_.copy(host_ + 2 * pixels_, device_ + 2 * pixels_, 2 * pixels_);
+  }
+
+ private:
+  Testbed& testbed_;
+  Matcher matcher_;
+  std::size_t pixels_;
+  std::uint8_t *host_, *device_;  // The left image, the right image and the map.
+  GreyView left_;
+};
+
+void measure_throughput(const Request& request, Testbed& first, Testbed& second, Result& result) {
+  constexpr int kRounds = 8;
+  measure_frames(request, first, result);
+  result.stages = {{"kernels alone", result.median_ms}};
+  Flight flights[] = {{request, first}, {request, second}};
+  const auto time_of_each = [&](void (Flight::*issue)()) {
+    const Work rounds = [&] {
+      for (int i = 0; i < 2 * kRounds; ++i) {
+        flights[i % 2].wait();
+        (flights[i % 2].*issue)();
+      }
+      for (Flight& flight : flights) flight.wait();
+    };
+    std::vector<double> times(result.repeats = warm_up(request, rounds));
+    for (double& time : times) time = wall_ms(rounds) / (2 * kRounds);
+    return median(times);
+  };
+  result.stages.push_back({"copies alone", time_of_each(&Flight::only_copy)});
+  result.median_ms = time_of_each(&Flight::match);
+  result.working_bytes = flights[0].working_bytes() + flights[1].working_bytes();
 }
 
 // Appends the times of census + DSI, memset, transpose and memcpy, in that order.
@@ -166,6 +224,13 @@ Result on_testbed(const Request& request, const std::function<void(Testbed&, Res
 Result time_frames(const Request& request) {
   return on_testbed(
       request, [&](Testbed& testbed, Result& result) { measure_frames(request, testbed, result); });
+}
+
+Result time_throughput(const Request& request) {
+  if (request.options.backend != Backend::Cuda) throw OptionError("host needs the cuda backend");
+  return on_testbed(request, [&](Testbed& testbed, Result& result) {
+    measure_throughput(request, testbed, *testbed.twin(), result);
+  });
 }
 
 Result time_public_stages(const Request& request) {

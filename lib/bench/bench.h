@@ -36,6 +36,10 @@ struct Result {
 /// their own, since marking them slows a frame down.
 Result time_frames(const Request& request);
 
+/// The time for each frame from host to host, with page-locked buffers and two frames in flight.
+/// The stages are its two limits: the kernels alone, and the copies alone.
+Result time_throughput(const Request& request);
+
 /// Census + DSI and the transpose, each beside its limit (a memset and a memcpy of the volume), for
 /// 16-bit and for 8-bit cells. `median_ms` is the sum of the two stages with 16-bit cells.
 Result time_public_stages(const Request& request);

@@ -13,6 +13,7 @@ void check(cudaError_t status) {
 
 class DeviceTestbed : public Testbed {
  public:
+  std::unique_ptr<Testbed> twin() const override { return make_device_testbed(); }
   std::string name() const override {
     int device = 0;
     check(cudaGetDevice(&device));
@@ -23,15 +24,17 @@ class DeviceTestbed : public Testbed {
   Stream stream() const override { return stream_.get(); }
 
   void* allocate(std::size_t bytes) override { return memory_.array<char>(bytes); }
+  void* allocate_on_host(std::size_t bytes) override {
+    void* block = nullptr;
+    check(cudaHostAlloc(&block, bytes, cudaHostAllocMapped));
+    pinned_.emplace_back(block);
+    return block;
+  }
   void fill(void* to, std::size_t bytes) override {
     check(cudaMemsetAsync(to, 1, bytes, stream()));
   }
   void copy(void* to, const void* from, std::size_t bytes) override {
-    check(cudaMemcpyAsync(to, from, bytes, cudaMemcpyDeviceToDevice, stream()));
-  }
-  void upload(void* to, const void* host, std::size_t bytes) override {
-    check(cudaMemcpyAsync(to, host, bytes, cudaMemcpyHostToDevice, stream()));
-    finish();
+    check(cudaMemcpyAsync(to, from, bytes, cudaMemcpyDefault, stream()));
   }
 
   void mark() override {
@@ -53,6 +56,7 @@ class DeviceTestbed : public Testbed {
  private:
   cuda::OwnedStream stream_ = cuda::make_stream();
   cuda::Arena memory_;
+  std::vector<cuda::Owned<void*, cudaFreeHost>> pinned_;
   std::vector<cuda::OwnedEvent> events_;
   std::size_t marked_ = 0;
 };

@@ -9,6 +9,7 @@ namespace {
 
 class HostTestbed : public Testbed {
  public:
+  std::unique_ptr<Testbed> twin() const override { return make_host_testbed(); }
   std::string name() const override { return "CPU"; }
   Memory memory() const override { return Memory::Host; }
   Stream stream() const override { return nullptr; }
@@ -21,7 +22,6 @@ class HostTestbed : public Testbed {
   void copy(void* to, const void* from, std::size_t bytes) override {
     std::memcpy(to, from, bytes);
   }
-  void upload(void* to, const void* host, std::size_t bytes) override { copy(to, host, bytes); }
 
   void mark() override { marks_.push_back(std::chrono::steady_clock::now()); }
   std::vector<double> finish() override {

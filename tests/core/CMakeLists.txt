@@ -13,7 +13,7 @@ cstereo_add_test(core
   LIBRARIES cstereo::bench
 )
 if(CSTEREO_HAS_CUDA)
-  target_sources(core_test PRIVATE board_limits_test.cpp)
+  target_sources(core_test PRIVATE board_limits_test.cpp steps_test.cpp streams_test.cpp)
   target_link_libraries(core_test PRIVATE cstereo_cudart)
 endif()
 

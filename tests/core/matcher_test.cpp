@@ -256,9 +256,10 @@ TEST_P(Inputs, BadViewsAreNamedAndTheMatcherStillWorks) {
     EXPECT_EQ(refusal(good, good, outputs),
               "the " + std::string(output.first) + " output is 90x37, but must be 91x37");
   }
-  EXPECT_EQ(error_of([&] { matcher.enqueue(good, good, {}, nullptr); }),
-            on_gpu() ? "the left image is on the host, but enqueue takes device views"
-                     : "enqueue needs the cuda backend; with the cpu backend, call compute");
+  if (!on_gpu()) {
+    EXPECT_EQ(error_of([&] { matcher.enqueue(good, good, {}, nullptr); }),
+              "enqueue needs the cuda backend; with the cpu backend, call compute");
+  }
   EXPECT_TRUE(same(matcher.compute(pair.left, pair.right).pixels(), match(pair).pixels()));
 }
 

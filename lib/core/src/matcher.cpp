@@ -28,34 +28,30 @@ struct Matcher::State {
   }
 
   // Checks a frame's views, and readies the engine for their size.
-  Frame accept(const InputImage& left, const InputImage& right, const Outputs& outputs,
-               bool queued) {
+  Frame accept(const InputImage& left, const InputImage& right, const Outputs& outputs) {
     check_pair(left, right);
-    check_memory("the left image", left.memory, queued);
-    check_memory("the right image", right.memory, queued);
+    check_memory("the left image", left.memory);
+    check_memory("the right image", right.memory);
     reserve(left.width, left.height);
-    check_output("the disparity output", outputs.disparity, queued);
-    check_output("the confidence output", outputs.confidence, queued);
-    check_output("the left output", outputs.left, queued);
-    check_output("the right output", outputs.right, queued);
+    check_output("the disparity output", outputs.disparity);
+    check_output("the confidence output", outputs.confidence);
+    check_output("the left output", outputs.left);
+    check_output("the right output", outputs.right);
     return {left, right, outputs, observer};
   }
 
-  void check_memory(const char* what, Memory memory, bool queued) const {
-    if (queued && memory == Memory::Host) {
-      throw Error(std::string(what) + " is on the host, but enqueue takes device views");
-    }
+  void check_memory(const char* what, Memory memory) const {
     if (options.backend == Backend::Cpu && memory == Memory::Device) {
       throw Error(std::string(what) + " is on the device, but the backend is cpu");
     }
   }
 
   template <typename Pixel>
-  void check_output(const char* what, const ImageView<Pixel>& view, bool queued) const {
+  void check_output(const char* what, const ImageView<Pixel>& view) const {
     if (view.empty()) return;
     check_layout(what, view.data, view.width, view.height, view.pitch_bytes, sizeof(Pixel),
                  sizeof(Pixel));
-    check_memory(what, view.memory, queued);
+    check_memory(what, view.memory);
     if (view.width != plan.width || view.height != plan.height) {
       throw Error(std::string(what) + " is " + size_text(view.width, view.height) +
                   ", but must be " + size_text(plan.width, plan.height));
@@ -81,7 +77,7 @@ Matcher::Matcher(Matcher&&) noexcept = default;
 Matcher& Matcher::operator=(Matcher&&) noexcept = default;
 
 void Matcher::compute(const InputImage& left, const InputImage& right, const Outputs& outputs) {
-  const Frame frame = state_->accept(left, right, outputs, false);
+  const Frame frame = state_->accept(left, right, outputs);
   state_->engine->compute(frame);
 }
 
@@ -98,7 +94,7 @@ void Matcher::enqueue(const InputImage& left, const InputImage& right, const Out
   if (state_->options.backend != Backend::Cuda) {
     throw Error("enqueue needs the cuda backend; with the cpu backend, call compute");
   }
-  const Frame frame = state_->accept(left, right, outputs, true);
+  const Frame frame = state_->accept(left, right, outputs);
   state_->engine->enqueue(frame, stream);
 }
 

@@ -34,6 +34,7 @@ enum class GpuArithmetic { Auto, Packed, Half };
 struct GpuChoice {
   GpuEngine engine = GpuEngine::Auto;
   GpuArithmetic arithmetic = GpuArithmetic::Auto;
+  bool as_integrated = false;  ///< Treat host memory as a GPU that shares it with the CPU does.
 };
 
 struct Plan {

@@ -50,9 +50,10 @@ class Matcher {
   /// The same, into a new host image.
   Image<Disparity> compute(const InputImage& left, const InputImage& right);
 
-  /// Queues a pair on `stream` and returns at once. Needs the CUDA backend and device views, which
-  /// must live until the stream has run. Frames of one matcher share working memory: keep them on
-  /// one stream, or order them yourself.
+  /// Queues a pair on `stream` and returns at once. Needs the CUDA backend. The views must live
+  /// until the stream has run. Host views should be page-locked (cudaHostAlloc), or their copies
+  /// make the call wait. Frames of one matcher share working memory, so keep them on one stream;
+  /// two matchers on two streams overlap one frame's copies with the other's kernels.
   void enqueue(const InputImage& left, const InputImage& right, const Outputs& outputs,
                Stream stream);
 

@@ -33,9 +33,20 @@ rules::Plane<Pixel> target_of(const ImageView<Pixel>& view, const rules::Plane<P
   return plane_of(view);
 }
 
+// Turns a view of mapped host memory into a device view of the same pixels.
+template <typename View>
+void use_in_place(View& view) {
+  if (view.data == nullptr || view.memory == Memory::Device) return;
+  void* const address = device_address(view.data, "prepare");
+  if (address == nullptr) return;
+  view.data = static_cast<decltype(view.data)>(address);
+  view.memory = Memory::Device;
+}
+
 class CudaEngine : public Engine {
  public:
   CudaEngine(const Plan& plan, int device, GpuChoice choice) : plan_(plan), device_(device) {
+    integrated_ = choice.as_integrated || device_attribute(cudaDevAttrIntegrated) != 0;
     const RectifyMaps* maps = plan.options.rectification.get();
     left_ = make_camera(maps, &RectifyMaps::left);
     right_ = make_camera(maps, &RectifyMaps::right);
@@ -52,8 +63,8 @@ class CudaEngine : public Engine {
         {search.matches, area_plane<rules::Match>()}};
     matches_ = planes[plan.smoothings.size() % 2];
     islands_ = {plan.speckles, area_plane<int>(), area_plane<int>()};
-    disparity_ = memory_.plane<Disparity>(plan.width, plan.height);
-    confidence_ = memory_.plane<std::uint8_t>(plan.width, plan.height);
+    disparity_ = packed_plane<Disparity>();
+    confidence_ = packed_plane<std::uint8_t>();
     matching_ = Routine([this, search, planes](const Queue& queue) {
       queue.stage("margins", kernels::measure_margins(left_, right_, queue.stream));
       search.launches(queue);
@@ -90,6 +101,12 @@ class CudaEngine : public Engine {
     return memory_.plane<T>(plan_.search().width, plan_.search().height);
   }
 
+  // It downloads to a packed host image in one piece.
+  template <typename T>
+  rules::Plane<T> packed_plane() {
+    return {memory_.array<T>(plan_.width * plan_.height), plan_.width, plan_.height, plan_.width};
+  }
+
   kernels::Camera make_camera(const RectifyMaps* maps, Image<SourcePoint> RectifyMaps::*side) {
     kernels::Camera camera = {};
     camera.grey = memory_.plane<std::uint8_t>(plan_.width, plan_.height);
@@ -102,6 +119,15 @@ class CudaEngine : public Engine {
   }
 
   void prepare(InputImage left, InputImage right, const Queue& queue) {
+    // Mapped memory is uncached up to the TX2, so it beats a copy only if each word is read once.
+    for (InputImage* image : {&left, &right}) {
+      const bool aligned =
+          (reinterpret_cast<std::uintptr_t>(image->data) | image->pitch_bytes) % 4 == 0;
+      if (integrated_ && !plan_.options.rectification && image->format == PixelFormat::Grey8 &&
+          aligned) {
+        use_in_place(*image);
+      }
+    }
     uploader_.bring(left, right, queue.stream);
     left_.raw = raw_of(left);
     right_.raw = raw_of(right);
@@ -113,7 +139,9 @@ class CudaEngine : public Engine {
                                               bits - 8, queue.stream));
   }
 
-  void finish(const Outputs& outputs, const Queue& queue) {
+  void finish(Outputs outputs, const Queue& queue) {
+    if (integrated_) use_in_place(outputs.confidence);
+    if (integrated_ && !plan_.options.fill_holes) use_in_place(outputs.disparity);
     const rules::Plane<Disparity> disparity = target_of(outputs.disparity, disparity_);
     rules::Plane<std::uint8_t> confidence = {};
     if (!outputs.confidence.empty()) confidence = target_of(outputs.confidence, confidence_);
@@ -136,6 +164,7 @@ class CudaEngine : public Engine {
   // still read the textures.
   Plan plan_;
   int device_;
+  bool integrated_ = false;
   OwnedStream stream_ = make_stream();
   kernels::Camera left_ = {}, right_ = {};
   Texture left_texture_, right_texture_;

@@ -14,16 +14,20 @@ void check(cudaError_t status, const char* stage) {
   throw CudaError(std::string("CUDA failed in ") + stage + ": " + cudaGetErrorString(status));
 }
 
-void require_device_memory(const void* pointer, const char* what, const char* stage) {
+void* device_address(const void* pointer, const char* stage) {
   cudaPointerAttributes attributes;
   const cudaError_t status = cudaPointerGetAttributes(&attributes, pointer);
   // Plain host memory is an invalid value before CUDA 11, and has no device address after.
   if (status == cudaErrorInvalidValue) {
     cudaGetLastError();
-  } else {
-    check(status, stage);
-    if (attributes.devicePointer != nullptr) return;
+    return nullptr;
   }
+  check(status, stage);
+  return attributes.devicePointer;
+}
+
+void require_device_memory(const void* pointer, const char* what, const char* stage) {
+  if (device_address(pointer, stage) != nullptr) return;
   throw CudaError(std::string(stage) + ": " + what +
                   " is marked as device memory, but its pointer is a host pointer");
 }

@@ -15,6 +15,9 @@ namespace cuda {
 /// Throws CudaError, naming the stage, unless `status` is success.
 void check(cudaError_t status, const char* stage);
 
+/// Where kernels reach `pointer`; null for host memory that is not mapped for them.
+void* device_address(const void* pointer, const char* stage);
+
 /// Throws CudaError if a kernel could not reach `pointer`: it would spoil the whole context.
 void require_device_memory(const void* pointer, const char* what, const char* stage);
 

@@ -1,0 +1,93 @@
+// Frames on the caller's own streams, buffers and graphs.
+#include "lib/bench/scene.h"
+#include "lib/bench/testbed.h"
+#include "lib/core/src/cuda/runtime.h"
+#include "lib/core/src/engine.h"
+#include "tests/common/environment.h"
+#include "tests/core/buffer.h"
+
+namespace cstereo {
+namespace test {
+namespace {
+
+constexpr int kWidth = 96, kHeight = 40;
+constexpr std::size_t kPixels = std::size_t{kWidth} * kHeight;
+
+class StreamsOnGpu : public ::testing::Test {
+ protected:
+  void SetUp() override {
+    SKIP_WITHOUT_GPU();
+    options_.disparities = 32;
+    options_.backend = Backend::Cpu;
+    wanted_ = Matcher(options_).compute(scene_.left, scene_.right).pixels();
+    options_.backend = Backend::Cuda;
+    testbed_ = bench::make_device_testbed();
+  }
+
+  template <typename Pixel>
+  ImageView<Pixel> pinned(const Image<Pixel>& image) {
+    auto* pixels = static_cast<Pixel*>(testbed_->allocate_on_host(kPixels * sizeof(Pixel)));
+    std::copy_n(image.pixels().data(), kPixels, pixels);
+    return {pixels, kWidth, kHeight};
+  }
+
+  // Returns the working memory that it took.
+  std::size_t match_pinned(bool as_integrated) {
+    Matcher matcher(options_);
+    GpuChoice choice;
+    choice.as_integrated = as_integrated;
+    MatcherAccess::force(matcher, choice);
+    const ImageView<Disparity> map = pinned(Image<Disparity>(kWidth, kHeight));
+    matcher.enqueue(pinned(scene_.left), pinned(scene_.right), map, testbed_->stream());
+    testbed_->finish();
+    EXPECT_TRUE(same(std::vector<Disparity>(map.data, map.data + kPixels), wanted_));
+    return matcher.working_bytes();
+  }
+
+  bench::Scene scene_ = bench::make_scene(kWidth, kHeight, 0, 32);
+  Options options_;
+  std::vector<Disparity> wanted_;
+  std::unique_ptr<bench::Testbed> testbed_;
+};
+
+TEST_F(StreamsOnGpu, AnIntegratedGpuReadsPinnedImagesWhereTheyAre) {
+  const bool is_integrated = system_info().devices[0].integrated;
+  EXPECT_EQ(match_pinned(false) - match_pinned(true), is_integrated ? 0 : 2 * kPixels);
+}
+
+TEST_F(StreamsOnGpu, AFailureNamesItsStage) {
+  EXPECT_EQ(error_of([] { cuda::check(cudaErrorInvalidValue, "transpose"); }),
+            std::string("CUDA failed in transpose: ") + cudaGetErrorString(cudaErrorInvalidValue));
+  InputImage mislabelled = scene_.left;
+  mislabelled.memory = Memory::Device;
+  Matcher matcher(options_);
+  EXPECT_TRUE(contains(error_of([&] { matcher.compute(mislabelled, scene_.right); }),
+                       "upload: the left image is marked as device memory"));
+  EXPECT_TRUE(same(matcher.compute(scene_.left, scene_.right).pixels(), wanted_));
+}
+
+#if CUDART_VERSION >= 12000
+TEST_F(StreamsOnGpu, AFrameCanBePartOfTheCallersGraph) {
+  const PaddedImage<std::uint8_t> left(scene_.left, Memory::Device);
+  const PaddedImage<std::uint8_t> right(scene_.right, Memory::Device);
+  const PaddedImage<Disparity> map(kWidth, kHeight, Memory::Device);
+  Matcher matcher(options_);
+  matcher.reserve(kWidth, kHeight);
+
+  // The strictest mode fails if a frame allocates or waits.
+  cudaGraph_t graph = nullptr;
+  cudaGraphExec_t runnable = nullptr;
+  ASSERT_EQ(cudaStreamBeginCapture(testbed_->stream(), cudaStreamCaptureModeGlobal), cudaSuccess);
+  matcher.enqueue(left.view(), right.view(), map.view(), testbed_->stream());
+  ASSERT_EQ(cudaStreamEndCapture(testbed_->stream(), &graph), cudaSuccess);
+  const cuda::Owned<cudaGraph_t, cudaGraphDestroy> graph_owner(graph);
+  ASSERT_EQ(cudaGraphInstantiate(&runnable, graph, 0), cudaSuccess);
+  const cuda::Owned<cudaGraphExec_t, cudaGraphExecDestroy> runnable_owner(runnable);
+  ASSERT_EQ(cudaGraphLaunch(runnable, testbed_->stream()), cudaSuccess);
+  EXPECT_TRUE(same(map.pixels(), wanted_));
+}
+#endif
+
+}  // namespace
+}  // namespace test
+}  // namespace cstereo
