@@ -176,9 +176,11 @@ cudaError_t census_dsi(TexturePair images, const rules::Search& search, Cell* vo
                 search, tile, aligned, volume);
 }
 
+// NOLINTBEGIN(bugprone-macro-parentheses): Cell is a type.
 #define CSTEREO_INSTANTIATE(Pattern, Cell)                                                        \
   template cudaError_t census_dsi<rules::Pattern, Cell>(TexturePair, const rules::Search&, Cell*, \
                                                         cudaStream_t)
+// NOLINTEND(bugprone-macro-parentheses)
 CSTEREO_INSTANTIATE(CentreCensus, std::uint8_t);
 CSTEREO_INSTANTIATE(CentreCensus, std::uint16_t);
 CSTEREO_INSTANTIATE(CompactCensus, std::uint8_t);
