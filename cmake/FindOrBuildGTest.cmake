@@ -1,5 +1,5 @@
-# Defines GTest::GTest and GTest::Main. Cross builds and Ubuntu 18.04 have no built GoogleTest, only
-# the distribution's sources, which are then compiled here.
+# Defines GTest::GTest and GTest::Main. The tests need GoogleTest 1.10 or later. Where none is built
+# for the target, as in a cross build, its sources are compiled here.
 set(CSTEREO_GTEST_SOURCE "" CACHE PATH "Build GoogleTest from this folder, which holds src/gtest-all.cc")
 
 set(gtest_source ${CSTEREO_GTEST_SOURCE})

@@ -1,6 +1,6 @@
 if(CMAKE_CXX_COMPILER_VERSION VERSION_LESS 5)
-  message(FATAL_ERROR "The tests need C++14 (gcc 5), though cstereo itself does not. "
-    "Configure with -DCSTEREO_TESTS=OFF.")
+  set(CSTEREO_TESTS OFF CACHE BOOL "" FORCE)  # So that this folder still builds the rest.
+  message(FATAL_ERROR "The tests need C++14 (gcc 5 or later), though cstereo itself does not.")
 endif()
 include(${PROJECT_SOURCE_DIR}/cmake/FindOrBuildGTest.cmake)
 

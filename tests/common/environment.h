@@ -1,12 +1,13 @@
 // What tests need from the machine: a scratch folder, data, a GPU.
 #pragma once
 
+#include <gtest/gtest.h>
+
 #include <functional>
 #include <string>
 
 #include "cstereo/system.h"
 #include "lib/support/files.h"
-#include "tests/common/gtest_compat.h"
 
 namespace cstereo {
 namespace test {
