@@ -13,17 +13,15 @@ DsiStage::DsiStage(const Routines& routines, const rules::Search& search)
 
 void DsiStage::run(const rules::Grey& left, const rules::Grey& right, void* volume,
                    int cell_bytes) {
-  // Small pieces let the writing of one overlap the counting of the next.
-  constexpr int kPieceCells = 1024;
-  alignas(kMostLanes) std::uint8_t cells[kPieceCells];
-  const int count = search_.disparities, depth = rules::round_up(count, routines_.lanes),
-            piece = kPieceCells / depth;
+  constexpr int kPiece = 2 * kMostLanes;
+  alignas(kMostLanes) std::uint8_t cells[kPiece * kMaxDisparities];
+  const int count = search_.disparities, depth = rules::round_up(count, routines_.lanes);
   for (int row = 0; row < census_.padded_rows(); ++row) census_.copy_row(left, right, row);
   char* to = static_cast<char*>(volume);
   for (int y = 0; y < search_.height; ++y) {
     const RowWords& words = census_.describe(y, Census::kDigits, 0);
-    for (int x = 0; x < search_.width; x += piece) {
-      const int pixels = std::min(piece, search_.width - x);
+    for (int x = 0; x < search_.width; x += kPiece) {
+      const int pixels = std::min(kPiece, search_.width - x);
       routines_.full_costs(words, x, x + pixels, cells);
       for (int i = 1; count != depth && i < pixels; ++i)
         std::memmove(cells + i * count, cells + i * depth, count);

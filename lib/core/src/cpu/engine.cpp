@@ -43,6 +43,7 @@ class VectorEngine : public Engine, private Rows {
     const int stride = rules::round_up(check.search.width, kMostLanes);
     for (int worker = 0; worker < pool_.workers(); ++worker) {
       checks_.push_back({arena_.take<std::uint32_t>(check.claims()),
+                         arena_.take<std::uint32_t>(stride),
                          arena_.take<std::int16_t>(CheckScratch::kRows * stride), stride});
     }
   }

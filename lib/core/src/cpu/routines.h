@@ -97,6 +97,7 @@ struct CheckScratch {
   static constexpr int kRows = 8;
 
   std::uint32_t* owners;  ///< One for each of rules::Check::claims.
+  std::uint32_t* met;     ///< One for each pixel.
   std::int16_t* rows;
   int stride;
 };

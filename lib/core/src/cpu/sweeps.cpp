@@ -19,7 +19,13 @@ constexpr int kPieceCells = 8192;
 void look_up(const std::uint16_t* table, const std::uint8_t* pixels, const std::uint8_t* before,
              int count, std::uint16_t* to) {
   for (int x = 0; x < count; ++x) to[x] = std::abs(pixels[x] - before[x]);
-  for (int x = 0; x < count; ++x) to[x] = table[to[x]];
+  int x = 0;
+  for (; x + 4 <= count; x += 4) {
+    const std::uint16_t four[] = {table[to[x]], table[to[x + 1]], table[to[x + 2]],
+                                  table[to[x + 3]]};
+    std::copy_n(four, 4, to + x);
+  }
+  for (; x < count; ++x) to[x] = table[to[x]];
 }
 
 int largest_p2(const rules::PenaltyTable& table) {
@@ -88,7 +94,7 @@ void Sweeps::visit(const rules::Grey& area, Rows& rows, const Visit& at) {
   Crossing crossings[3];
   for (int path = 0; path < crossings_; ++path) crossings[path] = plan_crossing(area, at, y, path);
 
-  const int piece = rules::round_up(kPieceCells / depth_, rules::kTileSide);
+  const int piece = rules::round_up(kPieceCells / depth_, 2 * kMostLanes);
   for (int begin = 0; begin < width_; begin += piece) {
     const int end = std::min(begin + piece, width_);
     std::uint8_t* costs = scratch.costs + (at.last ? begin * depth_ : 0);

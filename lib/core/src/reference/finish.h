@@ -38,11 +38,10 @@ class Finisher {
 
     const rules::Finish rule = {search_, least_confidence_, left.grey(), plane_of(history_),
                                 forgets_};
-    const auto row = matches(v);
-    for (int u = 0; u < rule.search.width; ++u) {
-      const rules::Match match = rule(row[u], u, v);
-      if (disparity != nullptr) disparity[u] = match.disparity;
-      if (confidence != nullptr) confidence[u] = match.quality;
+    if (rule.history.data != nullptr) {
+      apply<true>(rule, matches(v), v, disparity, confidence);
+    } else {
+      apply<false>(rule, matches(v), v, disparity, confidence);
     }
     if (fills_ && disparity != nullptr)
       fill_holes(search_, left.margins(), y, outputs.disparity.row(y));
@@ -52,6 +51,26 @@ class Finisher {
   void forget() { forgets_ = true; }
 
  private:
+  // Without a history, and through buffers that nothing can alias, the compiler vectorises this.
+  template <bool kTemporal, typename Row>
+  static void apply(rules::Finish rule, Row row, int v, Disparity* disparity,
+                    std::uint8_t* confidence) {
+    if (!kTemporal) rule.history.data = nullptr;
+    constexpr int kPiece = 256;
+    Disparity disparities[kPiece];
+    std::uint8_t confidences[kPiece];
+    for (int u = 0; u < rule.search.width; u += kPiece) {
+      const int count = rules::lesser(kPiece, rule.search.width - u);
+      for (int i = 0; i < count; ++i) {
+        const rules::Match match = rule(row[u + i], u + i, v);
+        disparities[i] = match.disparity;
+        confidences[i] = match.quality;
+      }
+      if (disparity != nullptr) std::copy_n(disparities, count, disparity + u);
+      if (confidence != nullptr) std::copy_n(confidences, count, confidence + u);
+    }
+  }
+
   /// Returns the row's first searched pixel, or null if the output is not wanted.
   template <typename Pixel>
   Pixel* blank_row(const ImageView<Pixel>& output, int y, Pixel blank) const {

@@ -17,7 +17,7 @@ struct Evidence {
 };
 
 template <bool kMasked>
-CSTEREO_INLINE int distance_at(const RowWords& words, int x, int index) {
+CSTEREO_INLINE int distance_at(const RowWords& words, std::ptrdiff_t x, std::ptrdiff_t index) {
   const std::uint32_t *left = words.left.quads + x, *right = words.right.quads + index;
   if (!kMasked) return rules::hamming(*left, *right);
   const std::ptrdiff_t stride = words.stride;
@@ -27,66 +27,79 @@ CSTEREO_INLINE int distance_at(const RowWords& words, int x, int index) {
 }
 
 template <bool kMasked>
-inline void gather_costs(const rules::Check& rule, const RowWords& given,
-                         const rules::Winner* winners, std::uint32_t* owners,
+inline void gather_costs(const RowWords& given, const rules::Winner* winners,
                          const Evidence& target) {
   const RowWords words = given;
   const Evidence to = target;
   const rules::Search& search = words.search;
-  std::fill_n(owners, rule.claims(), rules::kUnclaimed);
-  owners += rule.claim_index(0, 0);
-  for (int x = 0; x < search.width; ++x) {
-    const int d = winners[x].disparity(), column = search.right_x(x, d);
+  // Both neighbours of a right pixel are seen if it is less than `inner` past the second seen one.
+  const int second = search.right_x(0, 0) - search.right_begin - 1;
+  const std::size_t inner = rules::greater(search.right_end - search.right_begin - 2, 0);
+  for (std::ptrdiff_t x = 0; x < search.width; ++x) {
+    const std::ptrdiff_t d = winners[x].disparity();
     int costs[3];
     for (int i = 0; i < 3; ++i)
-      costs[i] = distance_at<kMasked>(words, x, words.origin - x + d + i - 1);
-    if (__builtin_expect(!search.sees(column - 1) || !search.sees(column + 1), 0)) {
-      for (int i = 0; i < 3; ++i)
-        costs[i] = search.sees(column + 1 - i) ? costs[i] : search.outside_cost;
+      costs[i] = distance_at<kMasked>(words, x, words.origin - (x - d) + i - 1);
+    if (__builtin_expect(static_cast<std::size_t>(second + (x - d)) >= inner, 0)) {
+      for (int i = 0; i < 3; ++i) {
+        if (!given.search.sees(given.search.right_x(x, d + i - 1)))
+          costs[i] = given.search.outside_cost;
+      }
     }
     to.below[x] = costs[0];
     to.here[x] = costs[1];
     to.above[x] = costs[2];
-    owners[x - d] = std::min(owners[x - d], rules::claim(costs[1], d));
   }
 }
 
-inline void gather_owners(const rules::Check& given, int y, const rules::Winner* winners,
-                          const std::uint32_t* owners, const Evidence& target) {
-  const rules::Check rule = given;
-  const Evidence to = target;
-  const rules::Search& search = rule.search;
-  const int row = search.top + y;
+inline void claim(const rules::Check& rule, const rules::Winner* winners, const std::int16_t* costs,
+                  std::uint32_t* owners) {
+  std::fill_n(owners, rule.claims(), rules::kUnclaimed);
+  owners += rule.claim_index(0, 0);
+  for (std::ptrdiff_t x = 0, width = rule.search.width; x < width; ++x) {
+    const int d = winners[x].disparity();
+    owners[x - d] = std::min(owners[x - d], rules::claim(costs[x], d));
+  }
+}
+
+constexpr std::uint32_t kLit = 0x8000;  ///< A bit that no claim uses.
+
+/// Marks the owners of the right pixels that are seen and lit, and gives each winner its owner.
+inline void gather_owners(const rules::Check& rule, int y, const rules::Winner* winners,
+                          std::uint32_t* __restrict owners, std::uint32_t* __restrict to) {
+  const rules::Search search = rule.search;
+  const int row = search.top + y, first = search.right_x(0, search.disparities),
+            origin = rule.claim_index(0, 0);
   const rules::Span lit = rule.right_margins.spans[row];
   const rules::Span* columns = rule.right_margins.spans + rule.right_margins.height;
-  const int begin = rules::greater(lit.begin, search.right_begin),
-            end = rules::lesser(lit.end, search.right_end);
-  for (int x = 0; x < search.width; ++x) {
-    const int d = winners[x].disparity(), column = search.right_x(x, d);
-    const std::uint32_t owner = owners[rule.claim_index(x, d)];
-    to.owner_disparity[x] = owner & 0xffff;
-    to.owner_cost[x] = owner >> 16;
-    to.usable[x] =
-        column >= begin && column < end && row >= columns[column].begin && row < columns[column].end
-            ? -1
-            : 0;
-  }
+  const int begin = rules::greater(rules::greater(lit.begin, search.right_begin), first);
+  const int end = rules::lesser(rules::lesser(lit.end, search.right_end), first + rule.claims());
+  for (int x = begin; x < end; ++x)
+    owners[x - first] |= kLit * ((row >= columns[x].begin) & (row < columns[x].end));
+  for (int x = 0; x < search.width; ++x) to[x] = owners[origin + x - winners[x].disparity()];
 }
 
 /// Written without branches, for the compiler to vectorise.
-inline void unpack_winners(const rules::Check& rule, int y, const rules::Winner* __restrict winners,
-                           std::int16_t* __restrict disparity, std::int16_t* __restrict sum,
-                           std::int16_t* __restrict usable) {
+inline void unpack(const rules::Check& rule, int y, const rules::Winner* __restrict winners,
+                   const std::uint32_t* __restrict owners, const Evidence& target) {
+  const Evidence to = target;
   const int row = rule.search.top + y, left = rule.search.left, width = rule.search.width;
   const rules::Span lit = rule.left_margins.spans[row];
-  const rules::Span* columns = rule.left_margins.spans + rule.left_margins.height + left;
+  const rules::Span* __restrict columns = rule.left_margins.spans + rule.left_margins.height + left;
   for (int x = 0; x < width; ++x) {
-    disparity[x] = winners[x].disparity();
-    sum[x] = winners[x].sum();
-    const bool is_lit = (left + x >= lit.begin) & (left + x < lit.end) & (row >= columns[x].begin) &
-                        (row < columns[x].end);
-    usable[x] &= -(is_lit & !winners[x].ambiguous());
+    to.disparity[x] = winners[x].disparity();
+    to.sum[x] = winners[x].sum();
   }
+  for (int x = 0; x < width; ++x) {
+    to.owner_disparity[x] = owners[x] & (kLit - 1);
+    to.owner_cost[x] = owners[x] >> 16;
+  }
+  for (int x = 0; x < width; ++x) {
+    const int is_lit = (left + x >= lit.begin) & (left + x < lit.end) & (row >= columns[x].begin) &
+                       (row < columns[x].end);
+    to.usable[x] = -(is_lit & (owners[x] & ~winners[x].bits) >> 15);
+  }
+  static_assert(kLit == 1 << 15 && rules::Winner::kAmbiguous == kLit, "one shift tests both");
 }
 
 inline void judge(const rules::Check& given, const Evidence& source, const MatchRow& target) {
@@ -134,10 +147,10 @@ inline void check(const rules::Check& rule, const RowWords& words, int y,
                              row + 5 * stride,
                              row + 6 * stride,
                              row + 7 * stride};
-  (words.masked ? gather_costs<true> : gather_costs<false>)(rule, words, winners, scratch.owners,
-                                                            evidence);
-  gather_owners(rule, y, winners, scratch.owners, evidence);
-  unpack_winners(rule, y, winners, evidence.disparity, evidence.sum, evidence.usable);
+  (words.masked ? gather_costs<true> : gather_costs<false>)(words, winners, evidence);
+  claim(rule, winners, evidence.here, scratch.owners);
+  gather_owners(rule, y, winners, scratch.owners, scratch.met);
+  unpack(rule, y, winners, scratch.met, evidence);
   judge(rule, evidence, to);
 }
 

@@ -7,77 +7,109 @@ namespace cstereo {
 namespace cpu {
 namespace {
 
+/// Pixels `first`, `first + step` and so on, whose cells are `depth` apart.
+struct Pixels {
+  int first, step, count;
+  int depth;
+  std::uint8_t* cells;
+};
+
 /// Gives the outside cost to those of `count` cells, from disparity `d`, that the search can't see.
-CSTEREO_INLINE void mark_outside(const rules::Search& search, int x, int d, int count,
-                                 std::uint8_t* cells) {
-  const int column = search.right_x(x, d);
-  const int begin = column - search.right_end + 1, end = column - search.right_begin + 1;
-  if (begin > 0) std::memset(cells, search.outside_cost, rules::lesser(begin, count));
-  if (end < count) {
-    const int from = rules::greater(end, 0);
-    std::memset(cells + from, search.outside_cost, count - from);
+CSTEREO_INLINE void mark_outside(const rules::Search& search, Pixels pixels, int d, int count) {
+  const int last = pixels.first + (pixels.count - 1) * pixels.step;
+  if (search.sees(search.right_x(pixels.first, d + count - 1)) &&
+      search.sees(search.right_x(last, d)))
+    return;
+  for (int i = 0; i < pixels.count; ++i) {
+    const int column = search.right_x(pixels.first + i * pixels.step, d);
+    const int begin = rules::clamped(column - search.right_end + 1, 0, count);
+    const int end = rules::clamped(column - search.right_begin + 1, 0, count);
+    std::uint8_t* cells = pixels.cells + i * pixels.depth;
+    std::fill(cells, cells + begin, static_cast<std::uint8_t>(search.outside_cost));
+    std::fill(cells + end, cells + count, static_cast<std::uint8_t>(search.outside_cost));
   }
 }
 
-template <int kBytes, bool kMasked>
-class FullCosts {
- public:
-  explicit FullCosts(const RowWords& words)
-      : words_(words),
-        distances_(distances()),
-        depth_(rules::round_up(words.search.disparities, kLanes)),
-        padding_() {
-    for (int i = words.search.disparities; i < depth_; ++i) padding_[i % kLanes] = kPadding;
-  }
+/// What the bits that do not count cost: see rules::hamming.
+CSTEREO_INLINE int uncounted_cost(const std::uint32_t* quads, std::ptrdiff_t stride) {
+  return (rules::hamming(quads[2 * stride], ~0U) + rules::hamming(quads[3 * stride], ~0U)) >> 2;
+}
 
-  int depth() const { return depth_; }
-
-  CSTEREO_INLINE void write(int x, std::uint8_t* cells) const {
-    int d = 0;
-    for (; d + 4 * kLanes <= depth_; d += 4 * kLanes) write_vectors<4>(x, d, cells);
-    for (; d + 2 * kLanes <= depth_; d += 2 * kLanes) write_vectors<2>(x, d, cells);
-    if (d < depth_) write_vectors<1>(x, d, cells);
-    std::uint8_t* last = cells + depth_ - kLanes;
-    if (depth_ != words_.search.disparities) store(last, load(last) | padding_);
-    mark_outside(words_.search, x, 0, words_.search.disparities, cells);
-  }
-
- private:
-  CSTEREO_INLINE int uncounted_cost(int x) const {
-    const std::uint32_t* mask = words_.left.quads + 2 * words_.stride + x;
-    return (rules::hamming(mask[0], ~0U) + rules::hamming(mask[words_.stride], ~0U)) >> 2;
-  }
-
-  template <int kCount>
-  CSTEREO_INLINE void write_vectors(int x, int d, std::uint8_t* cells) const {
-    const std::ptrdiff_t stride = words_.stride;
-    const std::uint8_t* left = words_.left.bytes + x;
-    const std::uint8_t* right = words_.right.digits + (words_.origin - x + d);
-    Bytes sums[kCount];
-    for (Bytes& sum : sums) sum = bytes_of(kMasked ? uncounted_cost(x) : 0);
-    for (int byte = 0; byte < kBytes; ++byte, left += stride, right += kDigitsPerByte * stride) {
-      const Probe probe(distances_, *left, kMasked ? left[kBytes * stride] : 255);
-      for (int i = 0; i < kCount; ++i)
-        sums[i] += probe.count_differences(right + i * kLanes, stride);
+/// Writes kCount vectors of each pixel's distances, from disparity `d` on. With kPixels at 2 it
+/// does the same for the pixel kLanes to the right, which meets the same right words one vector
+/// later. That matters because their unaligned loads are what limits this loop.
+template <int kCount, int kPixels, bool kMasked>
+inline void write_distances(const RowWords& given, Pixels pixels, int d) {
+  const RowWords words = given;  // A copy, which no store of a byte can alias.
+  const Distances& tables = distances();
+  const std::ptrdiff_t stride = words.stride, word = words.bytes * stride;
+  const std::ptrdiff_t partner = kLanes / pixels.step * pixels.depth;
+  std::uint8_t* cells = pixels.cells + d;
+  for (std::ptrdiff_t n = 0, x = pixels.first; n < pixels.count;
+       ++n, x += pixels.step, cells += pixels.depth) {
+    const std::uint8_t *left = words.left.bytes + x, *end = left + word;
+    const std::uint8_t* right = words.right.digits + (words.origin + d - x);
+    Bytes sums[kPixels][kCount];
+    for (int p = 0; p < kPixels; ++p) {
+      const int uncounted = kMasked ? uncounted_cost(words.left.quads + x + p * kLanes, stride) : 0;
+      for (int i = 0; i < kCount; ++i) sums[p][i] = bytes_of(uncounted);
     }
-    for (int i = 0; i < kCount; ++i) store(cells + d + i * kLanes, sums[i]);
+    do {
+      Probe probes[kPixels];
+      for (int p = 0; p < kPixels; ++p)
+        probes[p] = probe(tables, left[p * kLanes], kMasked ? left[word + p * kLanes] : 255);
+      for (int i = 1 - kPixels; i < kCount; ++i) {
+        const Digits digits = load_digits(right + i * kLanes, stride);
+        for (int p = 0; p < kPixels; ++p) {
+          if (i + p >= 0 && i + p < kCount) sums[p][i + p] += count_differences(probes[p], digits);
+        }
+      }
+      left += stride;
+      right += kDigitsPerByte * stride;
+    } while (left != end);
+    for (int p = 0; p < kPixels; ++p) {
+      for (int i = 0; i < kCount; ++i) store(cells + p * partner + i * kLanes, sums[p][i]);
+    }
   }
+}
 
-  const RowWords words_;
-  const Distances& distances_;
-  const int depth_;
-  Bytes padding_;
-};
+template <int kCount, bool kMasked>
+inline void write_in_pairs(const RowWords& words, Pixels pixels, int d) {
+  const int gap = kLanes / pixels.step;
+  while (pixels.count >= 2 * gap) {
+    write_distances<kCount, 2, kMasked>(
+        words, {pixels.first, pixels.step, gap, pixels.depth, pixels.cells}, d);
+    pixels.first += 2 * kLanes;
+    pixels.count -= 2 * gap;
+    pixels.cells += 2 * gap * pixels.depth;
+  }
+  write_distances<kCount, 1, kMasked>(words, pixels, d);
+}
 
-template <int kBytes, bool kMasked>
-inline void write_full_costs(const RowWords& words, int begin, int end, std::uint8_t* cells) {
-  const FullCosts<kBytes, kMasked> costs(words);
-  for (int x = begin; x < end; ++x, cells += costs.depth()) costs.write(x, cells);
+template <bool kMasked>
+inline void write_costs(const RowWords& words, Pixels pixels) {
+  const rules::Search search = words.search;
+  const int depth = rules::round_up(search.disparities, kLanes);
+  int d = 0;
+  for (; d + 4 * kLanes <= depth; d += 4 * kLanes) write_in_pairs<4, kMasked>(words, pixels, d);
+  for (; d + 2 * kLanes <= depth; d += 2 * kLanes) write_in_pairs<2, kMasked>(words, pixels, d);
+  if (d < depth) write_in_pairs<1, kMasked>(words, pixels, d);
+
+  if (depth != search.disparities) {
+    std::uint8_t padding[kLanes] = {};
+    std::fill(padding + search.disparities % kLanes, padding + kLanes, kPadding);
+    for (int i = 0; i < pixels.count; ++i) {
+      std::uint8_t* last = pixels.cells + i * pixels.depth + depth - kLanes;
+      store(last, load(last) | load(padding));
+    }
+  }
+  mark_outside(search, pixels, 0, search.disparities);
 }
 
 inline void full_costs(const RowWords& words, int begin, int end, std::uint8_t* cells) {
-  if (words.bytes == 4) return write_full_costs<4, false>(words, begin, end, cells);
-  (words.masked ? write_full_costs<8, true> : write_full_costs<8, false>)(words, begin, end, cells);
+  const Pixels pixels = {begin, 1, end - begin, rules::round_up(words.search.disparities, kLanes),
+                         cells};
+  (words.masked ? write_costs<true> : write_costs<false>)(words, pixels);
 }
 
 CSTEREO_INLINE Quads least_of_groups(const std::uint8_t* cells) {
@@ -86,13 +118,17 @@ CSTEREO_INLINE Quads least_of_groups(const std::uint8_t* cells) {
   return Quads(least(pairs, Bytes(Quads(pairs) >> 8)));  // The other bytes have met a zero.
 }
 
+/// A pixel past the padded full-size width keeps the costs that it has, which nothing depends on.
 inline void coarse_costs(const RowWords& words, int begin, int end, std::uint8_t* cells) {
-  const FullCosts<4, false> costs(words);
-  alignas(kLanes) std::uint8_t fine[kMaxDisparities];
-  std::memset(fine, kPadding, sizeof fine);
-  for (int x = begin; x < end; ++x) {
-    costs.write(rules::lesser(x * rules::kCoarseStepX, words.origin - 1), fine);
-    for (const std::uint8_t* from = fine; from < fine + costs.depth();
+  constexpr int kBatch = 2 * kLanes / rules::kCoarseStepX;
+  const int depth = rules::round_up(words.search.disparities, 4 * kLanes);
+  alignas(kLanes) std::uint8_t fine[kBatch * kMaxDisparities];
+  if (depth - words.search.disparities >= kLanes) std::memset(fine, kPadding, kBatch * depth);
+  for (int x = begin; x < end; x += kBatch) {
+    const int first = x * rules::kCoarseStepX;
+    const int within = rules::lesser((words.origin - first) / rules::kCoarseStepX, kBatch);
+    write_costs<false>(words, {first, rules::kCoarseStepX, within, depth, fine});
+    for (const std::uint8_t* from = fine; from < fine + within * depth;
          from += 4 * kLanes, cells += kLanes) {
       store(cells, narrow(least_of_groups(from), least_of_groups(from + kLanes),
                           least_of_groups(from + 2 * kLanes), least_of_groups(from + 3 * kLanes)));
@@ -100,6 +136,7 @@ inline void coarse_costs(const RowWords& words, int begin, int end, std::uint8_t
   }
 }
 
+template <int kBands>
 inline void tile_costs(const RowWords& words, const Bands& bands, int begin, std::uint8_t* cells) {
   constexpr int kPieces = kBandCells / kQuadLanes;
   const std::uint32_t *left = words.left.quads + begin, *right[kPieces];
@@ -111,9 +148,10 @@ inline void tile_costs(const RowWords& words, const Bands& bands, int begin, std
   for (int x = 0; x < rules::kTileSide; ++x) {
     const Quads word = quads_of(left[x]);
     for (int cell = 0; cell < kBandCells; cell += kLanes) {
-      Quads counts[4];
-      for (int i = 0; i < 4; ++i)
+      Quads counts[4] = {};
+      for (int i = 0; i < 4 && cell + i * kQuadLanes < kBands * rules::kBandSize; ++i) {
         counts[i] = count_bits(word ^ load<Quads>(right[cell / kQuadLanes + i] - x));
+      }
       store(cells + x * kBandCells + cell,
             narrow(counts[0], counts[1], counts[2], counts[3]) | load(bands.padding + cell));
     }
@@ -125,16 +163,15 @@ inline void band_costs(const RowWords& words, const Bands* bands, int begin, int
   using rules::kBandSize;
   using rules::kTileSide;
   const rules::Search search = words.search;
+  using TileCosts = void (*)(const RowWords&, const Bands&, int, std::uint8_t*);
+  const TileCosts by_count[] = {tile_costs<1>, tile_costs<2>, tile_costs<3>, tile_costs<4>};
   for (int x = begin; x < end; x += kTileSide, cells += kTileSide * kBandCells) {
     const Bands& tile = bands[x / kTileSide];
-    tile_costs(words, tile, x, cells);
-    for (int slot = 0; slot < tile.tile.count; ++slot) {
+    const int held = tile.tile.count;
+    by_count[held - 1](words, tile, x, cells);
+    for (int slot = 0; slot < held; ++slot) {
       const int d = tile.first[slot], count = rules::lesser(kBandSize, search.disparities - d);
-      if (search.sees(search.right_x(x, d + count - 1)) &&
-          search.sees(search.right_x(x + kTileSide - 1, d)))
-        continue;
-      for (int i = 0; i < kTileSide; ++i)
-        mark_outside(search, x + i, d, count, cells + i * kBandCells + slot * kBandSize);
+      mark_outside(search, {x, 1, kTileSide, kBandCells, cells + slot * kBandSize}, d, count);
     }
   }
 }

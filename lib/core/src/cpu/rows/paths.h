@@ -1,4 +1,4 @@
-// Paths and winners, all in bytes. A path's state is its values less their least, and what it adds
+// Paths and winners, all in bytes. What a path adds
 // to a sum is at most P2. Sums saturate: a pixel whose least sum does so is added up again, wider.
 #pragma once
 
@@ -42,17 +42,20 @@ struct Cells {
     for (int i = 1; i < form.count(); ++i) lanes = least(lanes, at[i]);
     return least_lane(lanes);
   }
-  CSTEREO_INLINE void normalise(Form form) {
-    const Bytes floor = lowest(form);
-    for (int i = 0; i < form.count(); ++i) at[i] -= floor;
-  }
+};
+
+/// The values are relative to `floor`, their least. It is taken off as late as can be, since it is
+/// the slowest to find.
+template <typename Form>
+struct Path : Cells<Form> {
+  Bytes floor;
 };
 
 /// Moves a path on by one pixel. With no penalties it adds nothing, whatever its state: that is
 /// how paths start.
 template <typename Form>
 CSTEREO_INLINE void step(Form form, const Bands* bands, const std::uint8_t* costs,
-                         const std::uint16_t* penalties, Cells<Form>& state, Cells<Form>& added) {
+                         const std::uint16_t* penalties, Path<Form>& state, Cells<Form>& added) {
   const std::uint8_t* both = reinterpret_cast<const std::uint8_t*>(penalties);
   const Bytes p1 = bytes_of(both[0]), p2 = bytes_of(both[1]), none = bytes_of(255);
   for (int i = 0; i < form.count(); ++i) {
@@ -62,13 +65,14 @@ CSTEREO_INLINE void step(Form form, const Bands* bands, const std::uint8_t* cost
       below |= load(bands->no_below + i * kLanes);
       above |= load(bands->no_above + i * kLanes);
     }
-    added.at[i] = least(plus(least(below, above), p1), least(state.at[i], p2));
+    added.at[i] = least(least(plus(least(below, above), p1), state.at[i]) - state.floor, p2);
   }
   for (int i = 0; i < form.count(); ++i) state.at[i] = plus(added.at[i], load(costs + i * kLanes));
-  if (!form.saturates) return state.normalise(form);
+  const Bytes floor = state.floor = state.lowest(form);
+  if (!form.saturates) return;
 
   // The least is at most a cost, and so exact. Taking it off first leaves the others exact to 255.
-  const Bytes floor = state.lowest(form);
+  state.floor = Bytes{};
   for (int i = 0; i < form.count(); ++i) {
     const Bytes cost = load(costs + i * kLanes);
     state.at[i] =
@@ -78,7 +82,7 @@ CSTEREO_INLINE void step(Form form, const Bands* bands, const std::uint8_t* cost
 
 /// A path that enters a tile keeps only that tile's bands. The others start above any P2.
 template <typename Form>
-CSTEREO_INLINE void enter(Form form, const Bands& bands, int path, Cells<Form>& state) {
+CSTEREO_INLINE void enter(Form form, const Bands& bands, int path, Path<Form>& state) {
   static_assert(rules::kBandSize == sizeof(std::uint64_t), "a band is moved as one integer");
   if (load<std::uint32_t>(bands.source[path]) == 0x03020100) return;
   std::uint64_t before[rules::kTileBands + 1], after[rules::kTileBands];
@@ -87,7 +91,7 @@ CSTEREO_INLINE void enter(Form form, const Bands& bands, int path, Cells<Form>& 
   for (int slot = 0; slot < rules::kTileBands; ++slot)
     after[slot] = before[bands.source[path][slot]];
   state.read(form, reinterpret_cast<const std::uint8_t*>(after));
-  state.normalise(form);
+  state.floor = state.lowest(form);
 }
 
 template <typename Form>
@@ -100,11 +104,14 @@ struct Cross {
     for (std::size_t x = begin; x < static_cast<std::size_t>(end); ++x, costs += form.depth()) {
       const Bands* bands = Form::kBanded ? row.bands + x / rules::kTileSide : nullptr;
       const std::size_t cell = x * form.depth();
-      Cells<Form> state, added;
+      Path<Form> state;
+      Cells<Form> added;
+      state.floor = Bytes{};
       state.read(form, crossing.state + cell);
       if (Form::kBanded && crossing.entering != 0) enter(form, *bands, crossing.entering, state);
       step(form, bands, costs, crossing.penalties + x, state, added);
-      state.write(form, crossing.state + cell);
+      for (int i = 0; i < form.count(); ++i)
+        store(crossing.state + cell + i * kLanes, state.at[i] - state.floor);
       if (crossing.far) {
         for (int i = 0; i < form.count(); ++i)
           store_far(crossing.added + cell + i * kLanes, added.at[i]);
@@ -119,7 +126,8 @@ CSTEREO_INLINE unsigned disparity_of(const Bands* bands, unsigned cell) {
   return bands != nullptr ? bands->first[cell / rules::kBandSize] + cell % rules::kBandSize : cell;
 }
 
-/// The winner of pixel x from exact sums. `last` is what the last path has added to its cells.
+/// The winning cell of pixel x from exact sums. `last` is what the last path has added to its
+/// cells.
 inline rules::Winner exact_winner(const PathRow& row, const Selection& selection,
                                   const Bands* bands, int x, const std::uint8_t* last) {
   constexpr std::int16_t kNever = 0x4000;
@@ -135,7 +143,7 @@ inline rules::Winner exact_winner(const PathRow& row, const Selection& selection
   int best = kNever << 16;
   for (int i = 0; i < row.depth; ++i) best = rules::lesser(best, sums[i] << 16 | i);
   const int cell = best & 0xffff, d = disparity_of(bands, cell);
-  const rules::Winner winner = {static_cast<std::uint32_t>(best - cell + d)};
+  const rules::Winner winner = {static_cast<std::uint32_t>(best)};
   if (selection.uniqueness_percent == 0) return winner;
 
   for (int i = rules::greater(cell - 1, 0); i < rules::lesser(cell + 2, row.depth); ++i) {
@@ -153,18 +161,22 @@ class Select {
  public:
   static void run(const PathRow& row, const Selection& selection) {
     const Select self(row, selection);
-    Cells<Form> rightward = {}, leftward = {};
+    Path<Form> rightward = {}, leftward = {};
     const int half = selection.width / 2;
     self.template walk<false>(row, selection, 0, half, rightward, leftward);
     self.template walk<true>(row, selection, half, 2 * half, rightward, leftward);
   }
 
  private:
-  Select(const PathRow& row, const Selection& selection) : form_(row), row_(row), job_(selection) {}
+  Select(const PathRow& row, const Selection& selection)
+      : trusted_below_(selection.uniqueness_percent == 0 ? 255 << 16 : 0),
+        form_(row),
+        row_(row),
+        job_(selection) {}
 
   template <bool kMet>
   CSTEREO_INLINE void walk(const PathRow& row, const Selection& selection, int begin, int end,
-                           Cells<Form>& rightward, Cells<Form>& leftward) const {
+                           Path<Form>& rightward, Path<Form>& leftward) const {
     for (int tile = begin; tile < end; tile += rules::kTileSide) {
       const Bands *ahead = nullptr, *behind = nullptr;
       if (Form::kBanded) {
@@ -183,7 +195,7 @@ class Select {
   // `row` and `selection` go to the slow path, so that our own copies can stay in registers.
   template <bool kMet>
   CSTEREO_INLINE void visit(const PathRow& row, const Selection& selection, const Bands* bands,
-                            int x, int gap, Cells<Form>& state) const {
+                            int x, int gap, Path<Form>& state) const {
     const std::size_t cell = x * form_.depth();
     Cells<Form> added, sums;
     step(form_, bands, job_.costs + cell, job_.penalties + gap, state, added);
@@ -196,29 +208,31 @@ class Select {
     sums.add(form_, job_.crossed[1] + cell);
     for (int path = 2; !Form::kBanded && path < job_.crossings; ++path)
       sums.add(form_, selection.crossed[path] + cell);
-    const Bytes lowest = sums.lowest(form_);
-    const std::uint32_t sum = Quads(lowest)[0] & 255;
-    rules::Winner winner = {sum << 16 | disparity_of(bands, first_cell(sums, lowest))};
-    if (__builtin_expect(sum == 255 || job_.uniqueness_percent != 0, 0)) {
+    rules::Winner winner = lowest_cell(sums);
+    if (__builtin_expect(winner.bits >= trusted_below_, 0)) {
       std::uint8_t last[Form::kMostVectors * kLanes];
       added.write(form_, last);
       winner = exact_winner(row, selection, bands, x, last);
     }
-    job_.winners[x] = Form::kBanded ? bands->tile.judge(winner) : winner;
+    job_.winners[x] = winner;
   }
 
-  CSTEREO_INLINE unsigned first_cell(const Cells<Form>& sums, Bytes value) const {
-    constexpr int kGroup = 64 / kLanes;
-    for (int first = 0;; first += kGroup) {
-      std::uint64_t bits = 0;
-      for (int i = 0; i < kGroup && first + i < form_.count(); ++i) {
-        bits |= std::uint64_t{lane_bits(Bytes(sums.at[first + i] == value))} << i * kLanes;
+  // A key is a sum above a byte of its cell's index, so 256 cells are compared at a time.
+  CSTEREO_INLINE rules::Winner lowest_cell(const Cells<Form>& sums) const {
+    constexpr int kGroup = 256 / kLanes;
+    std::uint32_t best = ~0U;
+    for (int first = 0; first < form_.count(); first += kGroup) {
+      UnsignedShorts keys = lesser_keys(sums.at[first], lane_numbers());
+      for (int i = 1; i < kGroup && first + i < form_.count(); ++i) {
+        keys = least(keys, lesser_keys(sums.at[first + i], lane_numbers() + bytes_of(i * kLanes)));
       }
-      if (first + kGroup >= form_.count() || bits != 0)
-        return first * kLanes + __builtin_ctzll(bits);
+      const unsigned key = least_key(keys);
+      best = std::min(best, (key & 0xff00) << 8 | first * kLanes | (key & 255));
     }
+    return {best};
   }
 
+  const std::uint32_t trusted_below_;  ///< The winners that bytes can decide.
   const Form form_;
   const PathRow row_;
   const Selection job_;
@@ -239,8 +253,23 @@ inline void cross(const PathRow& row, const Crossing& crossing, int begin, int e
   run_shaped<Cross>(row, crossing, begin, end, costs);
 }
 
+/// Turns the winning cells of a tile's row into disparities.
+CSTEREO_INLINE void name_disparities(const Bands& bands, rules::Winner* winners) {
+  for (int x = 0; x < rules::kTileSide; x += kQuadLanes) {
+    const Quads bits = load<Quads>(winners + x), slots = bits & (kBandCells - rules::kBandSize);
+    Quads named = (bits ^ slots) | quads_of(bands.tile.judge({0}).bits);
+    for (int slot = 0; slot < rules::kTileBands; ++slot) {
+      named |= Quads(slots == quads_of(slot * rules::kBandSize)) & quads_of(bands.first[slot]);
+    }
+    store(winners + x, named);
+  }
+}
+
 inline void select(const PathRow& row, const Selection& selection) {
   run_shaped<Select>(row, selection);
+  for (int x = 0; row.bands != nullptr && x < selection.width; x += rules::kTileSide) {
+    name_disparities(row.bands[x / rules::kTileSide], selection.winners + x);
+  }
 }
 
 }  // namespace

@@ -52,6 +52,11 @@ CSTEREO_INLINE Quads quads_of(std::uint32_t value) {
   return Quads{} + value;
 }
 
+CSTEREO_INLINE Bytes lane_numbers() {
+  return load(
+      "\0\1\2\3\4\5\6\7\10\11\12\13\14\15\16\17\20\21\22\23\24\25\26\27\30\31\32\33\34\35\36\37");
+}
+
 #if defined(CSTEREO_SIMD_AVX2)
 
 using Raw = __m256i;
@@ -75,6 +80,18 @@ CSTEREO_INLINE Bytes least_lane(Bytes a) {
   __m128i half = _mm_min_epu8(_mm256_castsi256_si128(Raw(a)), _mm256_extracti128_si256(Raw(a), 1));
   half = _mm_min_epu8(half, _mm_srli_epi16(half, 8));
   return Bytes(_mm256_broadcastb_epi8(_mm_minpos_epu16(half)));
+}
+CSTEREO_INLINE UnsignedShorts least(UnsignedShorts a, UnsignedShorts b) {
+  return UnsignedShorts(_mm256_min_epu16(Raw(a), Raw(b)));
+}
+CSTEREO_INLINE UnsignedShorts lesser_keys(Bytes high, Bytes low) {
+  return least(UnsignedShorts(_mm256_unpacklo_epi8(Raw(low), Raw(high))),
+               UnsignedShorts(_mm256_unpackhi_epi8(Raw(low), Raw(high))));
+}
+CSTEREO_INLINE unsigned least_key(UnsignedShorts a) {
+  const __m128i half =
+      _mm_min_epu16(_mm256_castsi256_si128(Raw(a)), _mm256_extracti128_si256(Raw(a), 1));
+  return _mm_cvtsi128_si32(_mm_minpos_epu16(half)) & 0xffff;
 }
 CSTEREO_INLINE Bytes lanes_below(Bytes before, Bytes a) {
   return Bytes(
@@ -106,14 +123,13 @@ inline void flush() {
 constexpr int kDigitsPerByte = 2;
 
 struct Distances {
-  alignas(16) std::uint8_t table[256][16];  ///< Entry [16 * mask + a][b] counts (a ^ b) & mask.
+  alignas(16) std::uint8_t table[4096];  ///< Entry 256 * mask + 16 * a + b counts (a ^ b) & mask.
 
   Distances() {
-    for (int i = 0; i < 4096; ++i)
-      table[i / 16][i % 16] = __builtin_popcount((i ^ i >> 4) & i >> 8);
+    for (int i = 0; i < 4096; ++i) table[i] = __builtin_popcount((i ^ i >> 4) & i >> 8);
   }
-  CSTEREO_INLINE Raw row(unsigned index) const {
-    return _mm256_broadcastsi128_si256(load<__m128i>(table[index]));
+  CSTEREO_INLINE Raw row(unsigned mask, unsigned offset) const {
+    return _mm256_broadcastsi128_si256(load<__m128i>(table + 256 * mask + offset));
   }
 };
 inline const Distances& distances() {
@@ -121,17 +137,23 @@ inline const Distances& distances() {
   return instance;
 }
 
-struct Probe {
+struct Digits {
   Raw low, high;
-
-  CSTEREO_INLINE Probe(const Distances& all, unsigned bits, unsigned mask)
-      : low(all.row((mask & 15) << 4 | (bits & 15))), high(all.row((mask & 240) | bits >> 4)) {}
-
-  CSTEREO_INLINE Bytes count_differences(const std::uint8_t* digits, std::ptrdiff_t stride) const {
-    return Bytes(_mm256_shuffle_epi8(low, load<Raw>(digits))) +
-           Bytes(_mm256_shuffle_epi8(high, load<Raw>(digits + stride)));
-  }
 };
+using Probe = Digits;
+
+CSTEREO_INLINE Probe probe(const Distances& all, unsigned bits, unsigned mask) {
+  return {all.row(mask & 15, bits << 4 & 240), all.row(mask >> 4, bits & 240)};
+}
+CSTEREO_INLINE Digits load_digits(const std::uint8_t* from, std::ptrdiff_t stride) {
+  Raw low = load<Raw>(from), high = load<Raw>(from + stride);
+  __asm__("" : "+x"(low), "+x"(high));  // Or the compiler loads them again for each use.
+  return {low, high};
+}
+CSTEREO_INLINE Bytes count_differences(Probe left, Digits right) {
+  return Bytes(_mm256_shuffle_epi8(left.low, right.low)) +
+         Bytes(_mm256_shuffle_epi8(left.high, right.high));
+}
 CSTEREO_INLINE void store_digits(std::uint8_t* to, int stride, Bytes a) {
   store(to, a & 15);
   store(to + stride, a >> 4);
@@ -171,6 +193,22 @@ CSTEREO_INLINE Bytes least_lane(Bytes a) {
   uint8x8_t half = vmin_u8(vget_low_u8(Raw(a)), vget_high_u8(Raw(a)));
   for (int i = 0; i < 3; ++i) half = vpmin_u8(half, half);
   return Bytes(vcombine_u8(half, half));
+#endif
+}
+CSTEREO_INLINE UnsignedShorts least(UnsignedShorts a, UnsignedShorts b) {
+  return UnsignedShorts(vminq_u16(uint16x8_t(a), uint16x8_t(b)));
+}
+CSTEREO_INLINE UnsignedShorts lesser_keys(Bytes high, Bytes low) {
+  const uint8x16x2_t keys = vzipq_u8(Raw(low), Raw(high));
+  return least(UnsignedShorts(keys.val[0]), UnsignedShorts(keys.val[1]));
+}
+CSTEREO_INLINE unsigned least_key(UnsignedShorts a) {
+#ifdef __aarch64__
+  return vminvq_u16(uint16x8_t(a));
+#else
+  uint16x4_t half = vmin_u16(vget_low_u16(uint16x8_t(a)), vget_high_u16(uint16x8_t(a)));
+  for (int i = 0; i < 2; ++i) half = vpmin_u16(half, half);
+  return vget_lane_u16(half, 0);
 #endif
 }
 CSTEREO_INLINE Bytes lanes_below(Bytes before, Bytes a) {
@@ -222,6 +260,18 @@ CSTEREO_INLINE Bytes least_lane(Bytes a) {
   store(lanes, a);
   for (const std::uint8_t lane : lanes) lowest = lane < lowest ? lane : lowest;
   return bytes_of(lowest);
+}
+
+/// Each lane's two bytes make a key. The result holds the lesser of each of some pairs of keys.
+CSTEREO_INLINE UnsignedShorts lesser_keys(Bytes high, Bytes low) {
+  const UnsignedShorts a = UnsignedShorts(high), b = UnsignedShorts(low);
+  return least(a << 8 | (b & 255), (a & 0xff00) | b >> 8);
+}
+CSTEREO_INLINE unsigned least_key(UnsignedShorts a) {
+  std::uint16_t lanes[kShortLanes], lowest = 0xffff;
+  store(lanes, a);
+  for (const std::uint16_t lane : lanes) lowest = lane < lowest ? lane : lowest;
+  return lowest;
 }
 
 /// Each lane of `a` replaced by the one below or above it, in a run of vectors.
@@ -289,15 +339,19 @@ inline const Distances& distances() {
 
 /// One byte of a left word, ready to meet that byte of many right words.
 struct Probe {
-  Bytes left, counted;
-
-  CSTEREO_INLINE Probe(const Distances&, unsigned bits, unsigned mask)
-      : left(bytes_of(bits)), counted(bytes_of(mask)) {}
-
-  CSTEREO_INLINE Bytes count_differences(const std::uint8_t* digits, std::ptrdiff_t) const {
-    return count_bits((load(digits) ^ left) & counted);
-  }
+  Bytes bits, mask;
 };
+using Digits = Bytes;
+
+CSTEREO_INLINE Probe probe(const Distances&, unsigned bits, unsigned mask) {
+  return {bytes_of(bits), bytes_of(mask)};
+}
+CSTEREO_INLINE Digits load_digits(const std::uint8_t* from, std::ptrdiff_t) {
+  return load(from);
+}
+CSTEREO_INLINE Bytes count_differences(Probe left, Digits right) {
+  return count_bits((left.bits ^ right) & left.mask);
+}
 
 #endif
 
