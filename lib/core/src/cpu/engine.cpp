@@ -109,18 +109,18 @@ class VectorEngine : public Engine, private Rows {
   }
 
   void finish(const Outputs& outputs) {
-    struct Matches {
-      const std::int16_t *disparity, *quality;
-      rules::Match operator[](int x) const {
-        return {std::max<std::int16_t>(disparity[x], rules::kNoMatch),
-                static_cast<std::uint16_t>(quality[x])};
-      }
-    };
-    const auto matches = [&](int y) {
-      return Matches{filters_.row(y).disparity, filters_.row(y).quality};
+    const auto apply = [&](const rules::Finish& rule, int v, Disparity* map,
+                           std::uint8_t* quality) {
+      const MatchRow row = filters_.row(v);
+      if (rule.history.data == nullptr) return routines_.finish(rule, row, map, quality);
+      const auto match = [=](int u) {
+        return rules::Match{std::max(row.disparity[u], std::int16_t{rules::kNoMatch}),
+                            static_cast<std::uint16_t>(row.quality[u])};
+      };
+      reference::apply_finish(rule, match, v, map, quality);
     };
     pool_.each_row(plan_.height,
-                   [&](int y) { finisher_.write_row(y, matches, left_, right_, outputs); });
+                   [&](int y) { finisher_.write_row(y, apply, left_, right_, outputs); });
     finisher_.end_frame();
   }
 

@@ -69,7 +69,7 @@ struct PathRow {
 /// One step of the paths that cross a row in one direction.
 struct Crossing {
   const std::uint16_t* penalties;  ///< Into each pixel, as in rules::PenaltyTable.
-  std::uint8_t* state;             ///< The paths' values less their least, updated in place.
+  std::uint8_t* state;             ///< The paths' values, updated in place.
   std::uint8_t* added;             ///< Receives each cell's L - C.
   bool far;                        ///< `added` will not be read soon, so it bypasses the cache.
   int entering;                    ///< The path (2 or 3) if it enters new tiles here, else 0.
@@ -145,6 +145,10 @@ struct Routines {
   /// Plants the row's runs, joins them to those of the row above, or does both.
   void (*grow_islands)(const IslandRow& islands, const MatchRow& row, bool plant, bool join);
   void (*erase_islands)(const IslandRow& islands, const MatchRow& row);
+
+  /// For a rule with no history. Either output may be null.
+  void (*finish)(const rules::Finish& rule, const MatchRow& row, Disparity* disparity,
+                 std::uint8_t* confidence);
 };
 
 /// Null if this build or this processor lacks the instruction set. Auto is the best that it has.

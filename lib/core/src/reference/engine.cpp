@@ -40,9 +40,13 @@ class ReferenceEngine : public Engine {
     frame.stage_done("smooth");
     remove_speckles(plan_.speckles, matches);
     frame.stage_done("speckles");
-    const auto rows = [&](int y) { return &matches(0, y); };
+    const auto apply = [&](const rules::Finish& rule, int v, Disparity* map,
+                           std::uint8_t* quality) {
+      apply_finish(
+          rule, [&](int u) { return matches(u, v); }, v, map, quality);
+    };
     parallel_for(plan_.height, threads_,
-                 [&](int y) { finisher_.write_row(y, rows, left_, right_, frame.outputs); });
+                 [&](int y) { finisher_.write_row(y, apply, left_, right_, frame.outputs); });
     finisher_.end_frame();
     frame.stage_done("finish");
   }

@@ -12,6 +12,17 @@ namespace reference {
 
 static_assert(rules::kInvalid == kInvalidDisparity, "the rules and the API must agree");
 
+/// `matches(u)` is pixel u of the searched area's row v. Either output may be null.
+template <typename MatchAt>
+void apply_finish(const rules::Finish& rule, const MatchAt& matches, int v, Disparity* disparity,
+                  std::uint8_t* confidence) {
+  for (int u = 0; u < rule.search.width; ++u) {
+    const rules::Match match = rule(matches(u), u, v);
+    if (disparity != nullptr) disparity[u] = match.disparity;
+    if (confidence != nullptr) confidence[u] = match.quality;
+  }
+}
+
 class Finisher {
  public:
   explicit Finisher(const Plan& plan)
@@ -23,9 +34,10 @@ class Finisher {
 
   std::size_t bytes() const { return history_.pixels().size() * sizeof(rules::History); }
 
-  /// Writes row y of every output. `matches(v)[u]` is the match at (u, v) of the searched area.
-  template <typename MatchRows>
-  void write_row(int y, const MatchRows& matches, Picture& left, const Picture& right,
+  /// Writes row y of every output. `apply(rule, v, disparity, confidence)` does as apply_finish
+  /// with row v of the searched area.
+  template <typename Apply>
+  void write_row(int y, const Apply& apply, Picture& left, const Picture& right,
                  const Outputs& outputs) {
     if (!outputs.left.empty())
       std::copy_n(&left.grey()(0, y), outputs.left.width, outputs.left.row(y));
@@ -38,11 +50,7 @@ class Finisher {
 
     const rules::Finish rule = {search_, least_confidence_, left.grey(), plane_of(history_),
                                 forgets_};
-    if (rule.history.data != nullptr) {
-      apply<true>(rule, matches(v), v, disparity, confidence);
-    } else {
-      apply<false>(rule, matches(v), v, disparity, confidence);
-    }
+    apply(rule, v, disparity, confidence);
     if (fills_ && disparity != nullptr)
       fill_holes(search_, left.margins(), y, outputs.disparity.row(y));
   }
@@ -51,26 +59,6 @@ class Finisher {
   void forget() { forgets_ = true; }
 
  private:
-  // Without a history, and through buffers that nothing can alias, the compiler vectorises this.
-  template <bool kTemporal, typename Row>
-  static void apply(rules::Finish rule, Row row, int v, Disparity* disparity,
-                    std::uint8_t* confidence) {
-    if (!kTemporal) rule.history.data = nullptr;
-    constexpr int kPiece = 256;
-    Disparity disparities[kPiece];
-    std::uint8_t confidences[kPiece];
-    for (int u = 0; u < rule.search.width; u += kPiece) {
-      const int count = rules::lesser(kPiece, rule.search.width - u);
-      for (int i = 0; i < count; ++i) {
-        const rules::Match match = rule(row[u + i], u + i, v);
-        disparities[i] = match.disparity;
-        confidences[i] = match.quality;
-      }
-      if (disparity != nullptr) std::copy_n(disparities, count, disparity + u);
-      if (confidence != nullptr) std::copy_n(confidences, count, confidence + u);
-    }
-  }
-
   /// Returns the row's first searched pixel, or null if the output is not wanted.
   template <typename Pixel>
   Pixel* blank_row(const ImageView<Pixel>& output, int y, Pixel blank) const {

@@ -1,4 +1,4 @@
-// The median and the smoothing of rules/filters.h. The lanes of a vector are adjacent pixels.
+// The median, smoothing and finish of rules/filters.h. The lanes of a vector are adjacent pixels.
 #pragma once
 
 #include "lib/core/src/cpu/rows/simd.h"
@@ -76,6 +76,21 @@ inline void smooth(const rules::Smoothing& given, const MatchRow& source, const 
     store(to.quality + x, confidence & kept);
   }
   end_row(to.disparity, to.width);
+}
+
+/// Plain loops, which the compiler vectorises, since a caller's rows have no room past their ends.
+inline void finish(const rules::Finish& rule, const MatchRow& row, Disparity* disparity,
+                   std::uint8_t* confidence) {
+  const MatchRow from = row;
+  const std::int16_t floor = rule.least_confidence, offset = 16 * rule.search.min_disparity;
+  for (int x = 0; disparity != nullptr && x < from.width; ++x) {
+    const std::int16_t value = from.disparity[x], quality = from.quality[x];
+    disparity[x] = (value >= 0) & (quality >= floor) ? value + offset : rules::kInvalid;
+  }
+  for (int x = 0; confidence != nullptr && x < from.width; ++x) {
+    const std::int16_t value = from.disparity[x], quality = from.quality[x];
+    confidence[x] = (value >= 0) & (quality >= floor) ? quality : 0;
+  }
 }
 
 }  // namespace

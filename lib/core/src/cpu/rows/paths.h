@@ -106,12 +106,11 @@ struct Cross {
       const std::size_t cell = x * form.depth();
       Path<Form> state;
       Cells<Form> added;
-      state.floor = Bytes{};
       state.read(form, crossing.state + cell);
+      state.floor = state.lowest(form);
       if (Form::kBanded && crossing.entering != 0) enter(form, *bands, crossing.entering, state);
       step(form, bands, costs, crossing.penalties + x, state, added);
-      for (int i = 0; i < form.count(); ++i)
-        store(crossing.state + cell + i * kLanes, state.at[i] - state.floor);
+      state.write(form, crossing.state + cell);
       if (crossing.far) {
         for (int i = 0; i < form.count(); ++i)
           store_far(crossing.added + cell + i * kLanes, added.at[i]);

@@ -13,6 +13,10 @@
 
 #include "lib/core/src/cpu/routines.h"
 
+#if __BYTE_ORDER__ != __ORDER_LITTLE_ENDIAN__
+#error "the CPU engine needs a little-endian processor"
+#endif
+
 #define CSTEREO_INLINE inline __attribute__((always_inline))
 
 namespace cstereo {
@@ -274,14 +278,14 @@ CSTEREO_INLINE unsigned least_key(UnsignedShorts a) {
   return lowest;
 }
 
+typedef std::uint64_t Halves __attribute__((vector_size(kLanes)));
+
 /// Each lane of `a` replaced by the one below or above it, in a run of vectors.
 CSTEREO_INLINE Bytes lanes_below(Bytes before, Bytes a) {
-  const Bytes run[] = {before, a};
-  return load(reinterpret_cast<const std::uint8_t*>(run) + kLanes - 1);
+  return Bytes(Halves(a) << 8 | Halves{Halves(before)[1], Halves(a)[0]} >> 56);
 }
 CSTEREO_INLINE Bytes lanes_above(Bytes a, Bytes after) {
-  const Bytes run[] = {a, after};
-  return load(reinterpret_cast<const std::uint8_t*>(run) + 1);
+  return Bytes(Halves(a) >> 8 | Halves{Halves(a)[1], Halves(after)[0]} << 56);
 }
 
 /// A bit for each lane of a comparison's result.
