@@ -14,7 +14,7 @@ DsiStage::DsiStage(const Routines& routines, const rules::Search& search)
 void DsiStage::run(const rules::Grey& left, const rules::Grey& right, void* volume,
                    int cell_bytes) {
   constexpr int kPiece = 2 * kMostLanes;
-  alignas(kMostLanes) std::uint8_t cells[kPiece * kMaxDisparities];
+  alignas(32) std::uint8_t cells[kPiece * kMaxDisparities];
   const int count = search_.disparities, depth = rules::round_up(count, routines_.lanes);
   for (int row = 0; row < census_.padded_rows(); ++row) census_.copy_row(left, right, row);
   char* to = static_cast<char*>(volume);

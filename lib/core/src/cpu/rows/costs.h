@@ -118,11 +118,11 @@ CSTEREO_INLINE Quads least_of_groups(const std::uint8_t* cells) {
   return Quads(least(pairs, Bytes(Quads(pairs) >> 8)));  // The other bytes have met a zero.
 }
 
-/// A pixel past the padded full-size width keeps the costs that it has, which nothing depends on.
+/// Pixels past the padded full-size width are left as they are: no path leads back from them.
 inline void coarse_costs(const RowWords& words, int begin, int end, std::uint8_t* cells) {
   constexpr int kBatch = 2 * kLanes / rules::kCoarseStepX;
   const int depth = rules::round_up(words.search.disparities, 4 * kLanes);
-  alignas(kLanes) std::uint8_t fine[kBatch * kMaxDisparities];
+  alignas(32) std::uint8_t fine[kBatch * kMaxDisparities];
   if (depth - words.search.disparities >= kLanes) std::memset(fine, kPadding, kBatch * depth);
   for (int x = begin; x < end; x += kBatch) {
     const int first = x * rules::kCoarseStepX;

@@ -13,7 +13,7 @@ CSTEREO_INLINE void end_row(std::int16_t* disparity, int width) {
 }
 
 CSTEREO_INLINE Shorts choose(Shorts mask, Shorts yes, Shorts no) {
-  return mask ? yes : no;
+  return (yes & mask) | (no & ~mask);
 }
 
 /// Rounds down, and saturates at `kBits` bits. The divisor shifted by that many must fit.
@@ -56,19 +56,21 @@ inline void smooth(const rules::Smoothing& given, const MatchRow& source, const 
   const MatchRow from = source, to = target;
   for (int x = 0; x < from.width; x += kShortLanes) {
     // Taps are measured from the least that agrees, so that their sum fits in 16 bits.
-    const Shorts own = load<Shorts>(from.disparity + x), base = own - Rule::kTolerance;
+    const Shorts own = load<Shorts>(from.disparity + x), base = own - shorts_of(Rule::kTolerance);
     Shorts count = {}, rises = {}, qualities = {};
     for (int j = -Rule::kReach; j <= Rule::kReach; ++j) {
       const std::ptrdiff_t centre = j * Rule::kStepY * from.stride + x;
       for (int i = -Rule::kReach; i <= Rule::kReach; ++i) {
         const Shorts rise = load<Shorts>(from.disparity + centre + i * Rule::kStepX) - base;
-        const Shorts agrees = Shorts(UnsignedShorts(rise) <= 2 * Rule::kTolerance);
+        const Shorts agrees =
+            Shorts(UnsignedShorts(rise) <= UnsignedShorts(shorts_of(2 * Rule::kTolerance)));
         count -= agrees;
         rises += rise & agrees;
         qualities += load<Shorts>(from.quality + centre + i * Rule::kStepX) & agrees;
       }
     }
-    const Shorts confidence = Shorts(UnsignedShorts(qualities) / Rule::kTaps);
+    const Shorts confidence =
+        Shorts(UnsignedShorts(qualities) / UnsignedShorts(shorts_of(Rule::kTaps)));
     const Shorts kept = (own >= 0) & (confidence >= shorts_of(rule.least_confidence));
     const Shorts disparity =
         rule.mean ? base + divide<7>(rises + rises + count, count + count) : own;
@@ -85,11 +87,11 @@ inline void finish(const rules::Finish& rule, const MatchRow& row, Disparity* di
   const std::int16_t floor = rule.least_confidence, offset = 16 * rule.search.min_disparity;
   for (int x = 0; disparity != nullptr && x < from.width; ++x) {
     const std::int16_t value = from.disparity[x], quality = from.quality[x];
-    disparity[x] = (value >= 0) & (quality >= floor) ? value + offset : rules::kInvalid;
+    disparity[x] = ((value >= 0) & (quality >= floor)) ? value + offset : rules::kInvalid;
   }
   for (int x = 0; confidence != nullptr && x < from.width; ++x) {
     const std::int16_t value = from.disparity[x], quality = from.quality[x];
-    confidence[x] = (value >= 0) & (quality >= floor) ? quality : 0;
+    confidence[x] = ((value >= 0) & (quality >= floor)) ? quality : 0;
   }
 }
 

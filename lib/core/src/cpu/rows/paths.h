@@ -1,5 +1,5 @@
-// Paths and winners, all in bytes. What a path adds
-// to a sum is at most P2. Sums saturate: a pixel whose least sum does so is added up again, wider.
+// Paths and winners, all in bytes. What a path adds to a sum is at most P2. Sums saturate, and a
+// pixel whose least sum does so is added up again in 16 bits.
 #pragma once
 
 #include "lib/core/src/cpu/rows/simd.h"
@@ -88,8 +88,9 @@ CSTEREO_INLINE void enter(Form form, const Bands& bands, int path, Path<Form>& s
   std::uint64_t before[rules::kTileBands + 1], after[rules::kTileBands];
   state.write(form, reinterpret_cast<std::uint8_t*>(before));
   before[rules::kTileBands] = ~std::uint64_t{0};
-  for (int slot = 0; slot < rules::kTileBands; ++slot)
+  for (int slot = 0; slot < rules::kTileBands; ++slot) {
     after[slot] = before[bands.source[path][slot]];
+  }
   state.read(form, reinterpret_cast<const std::uint8_t*>(after));
   state.floor = state.lowest(form);
 }
