@@ -14,12 +14,26 @@ namespace kernels {
 namespace {
 
 constexpr int kTile = kWarp;
-constexpr int kWarps = 4, kWarpRows = kTile / kWarps;
+constexpr int kWarps = 8, kWarpRows = kTile / kWarps;
+
+// The root of `pixel`. Each node on the way is linked to its grandparent, to shorten later walks.
+__device__ __forceinline__ int climb(int* parents, int pixel) {
+  const volatile int* const parent_of = parents;
+  while (pixel != Islands::kMainland) {
+    const int parent = parent_of[pixel];
+    if (parent == pixel || parent == Islands::kMainland) return parent;
+    const int grandparent = parent_of[parent];
+    if (grandparent == parent) return parent;
+    atomicMin(&parents[pixel], grandparent);
+    pixel = grandparent;
+  }
+  return pixel;
+}
 
 __device__ __forceinline__ void unite(int* parents, int a, int b) {
   for (;;) {
-    a = Islands::root(parents, a);
-    b = Islands::root(parents, b);
+    a = climb(parents, a);
+    b = climb(parents, b);
     if (a == b) return;
     const int low = min(a, b), high = max(a, b);
     b = atomicMin(&parents[high], low);
@@ -28,7 +42,7 @@ __device__ __forceinline__ void unite(int* parents, int a, int b) {
   }
 }
 
-__global__ void __launch_bounds__(kTile* kWarps)
+__global__ void __launch_bounds__(kTile* kWarps, 2)
     tile_kernel(rules::Plane<const rules::Match> matches, Islands islands) {
   __shared__ int parents[kTile * kTile], sizes[kTile * kTile];
   const int lane = threadIdx.x, row0 = threadIdx.y * kWarpRows;
@@ -53,12 +67,13 @@ __global__ void __launch_bounds__(kTile* kWarps)
     labels[i] = pixel + start;
     if (i == 0) continue;
     const bool up = islands.rule.joined(disparities[i], disparities[i - 1]);
+    const unsigned ups = ballot(up);
     // Adding 1 to the run's links flips as many bits as it has pixels.
-    const unsigned tail = joins[i] >> 1 >> start,
-                   touches = ballot(up) >> start & (tail ^ (tail + 1));
+    const unsigned tail = joins[i] >> 1 >> start, touches = ups >> start & (tail ^ (tail + 1));
     const int inherited = shuffle(labels[i - 1], start + __ffs(touches) - 1);
     if (touches != 0) labels[i] = inherited;
-    if (up && labels[i] != labels[i - 1]) unions |= 1U << i;
+    const unsigned firsts = ups & ~(ups << 1 & joins[i] & joins[i - 1]);  // Of each overlap.
+    if ((firsts >> lane & 1) != 0 && labels[i] != labels[i - 1]) unions |= 1U << i;
     parents[pixel + lane] = labels[i];
     sizes[pixel + lane] = 0;
   }
