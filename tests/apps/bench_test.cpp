@@ -54,6 +54,12 @@ TEST(Bench, PrintsOneJsonObjectOnGpu) {
   expect_json_from("cuda");
 }
 
+TEST(Bench, TimesTheReferenceOnlyIfAsked) {
+  const Words words = {"--size", "64x24", "--json", "--engine"};
+  EXPECT_TRUE(contains(bench(words + Words{"reference"}).out, "\"aggregate\""));
+  EXPECT_TRUE(contains(bench(words + Words{"portable"}).out, "\"second half\""));
+}
+
 TEST(Bench, PrintsATableForAPairOfFiles) {
   const Outcome outcome =
       bench({source_path("data/sample/left.png"), source_path("data/sample/right.png"), "--preset",

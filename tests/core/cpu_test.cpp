@@ -1,4 +1,6 @@
 // The CPU engine gives the reference's bytes with every instruction set and any number of threads.
+#include <unistd.h>
+
 #include <random>
 
 #include "cstereo/stages.h"
@@ -141,10 +143,16 @@ INSTANTIATE_TEST_SUITE_P(With, CpuEngines,
                          [](const auto& preset) { return to_string(preset.param); });
 
 TEST(CpuMemory, WhatCannotFitIsRefused) {
-  cpu::Arena arena;
-  EXPECT_TRUE(contains(error_of([&] { arena.take<std::uint32_t>(1ULL << 48); }),
-                       "MiB, but the machine has"));
-  EXPECT_EQ(arena.bytes(), 0U);
+  const std::uint64_t memory =
+      static_cast<std::uint64_t>(sysconf(_SC_PHYS_PAGES)) * sysconf(_SC_PAGESIZE);
+  if (sizeof(void*) > 4 && memory >> 30 >= 384) GTEST_SKIP() << "the largest search fits here";
+  Options options = range_of(kMaxDisparities);
+  options.backend = Backend::Cpu;
+  options.paths = 8;
+  Matcher matcher(options);
+  EXPECT_TRUE(contains(error_of([&] { matcher.reserve(kMaxImageSide, kMaxImageSide); }),
+                       "matching needs 393216 MiB, but the machine has"));
+  EXPECT_EQ(matcher.working_bytes(), 0U);
 }
 
 template <typename Cell>
