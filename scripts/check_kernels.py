@@ -28,8 +28,8 @@ BLOCK_REGISTERS, BLOCK_SHARED_BYTES = 32768, 48 * 1024
 EACH_PIXEL_THREADS, MOST_THREADS = 256, 1024
 
 # No compiler on offer knows the TK1's sm_32; sm_35 has its instructions and its 255 registers.
-KEPLER = 35
-ARCHS = [KEPLER, 53, 62, 72, 87]
+KEPLER, ORIN = 35, 87
+ARCHS = [KEPLER, 53, 62, 72, ORIN]
 
 # For each check, a fixture that must trip it, and the words that it must be refused with.
 FIXTURES = ROOT / "tests/kernels/faults.cu"
@@ -57,7 +57,9 @@ class Kernel:
         return round_up(self.registers, 8) * round_up(self.threads, 4 * 32)
 
     def is_hot(self) -> bool:
-        """All are, but for those in the arithmetic that this GPU uses only if forced to."""
+        """All are, but for those that lib/core/src/cuda/search.cpp never picks on this board."""
+        if "lines_kernel" in self.name and self.arch != ORIN:  # No other has over 8 SMs.
+            return False
         return ("HalfMath" if self.arch == KEPLER else "PackedMath") not in self.name
 
     def faults(self) -> Iterator[str]:
