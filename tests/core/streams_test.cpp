@@ -1,6 +1,7 @@
 // Frames on the caller's own streams, buffers and graphs.
 #include "lib/bench/scene.h"
 #include "lib/bench/testbed.h"
+#include "lib/core/src/cuda/partition.h"
 #include "lib/core/src/cuda/runtime.h"
 #include "lib/core/src/engine.h"
 #include "tests/common/environment.h"
@@ -85,6 +86,24 @@ TEST_F(StreamsOnGpu, AFrameCanBePartOfTheCallersGraph) {
   const cuda::Owned<cudaGraphExec_t, cudaGraphExecDestroy> runnable_owner(runnable);
   ASSERT_EQ(cudaGraphLaunch(runnable, testbed_->stream()), cudaSuccess);
   EXPECT_TRUE(same(map.pixels(), wanted_));
+}
+#endif
+
+#if CUDART_VERSION >= 12050
+// There a sweep has more strips than can run at once, as on a Jetson.
+TEST_F(StreamsOnGpu, FullSizeFramesOnTwoMultiprocessors) {
+  if (cuda::architecture() < 90) GTEST_SKIP() << "this GPU may not split off two multiprocessors";
+  const bench::Scene scene = bench::make_scene(1242, 375, 0, 128);
+  options_.disparities = 128;
+  options_.backend = Backend::Cpu;
+  wanted_ = Matcher(options_).compute(scene.left, scene.right).pixels();
+  options_.backend = Backend::Cuda;
+  cuda::with_multiprocessors(2, [&] {
+    Matcher matcher(options_);
+    for (int frame = 0; frame < 5; ++frame) {
+      EXPECT_TRUE(same(matcher.compute(scene.left, scene.right).pixels(), wanted_));
+    }
+  });
 }
 #endif
 

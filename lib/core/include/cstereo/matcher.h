@@ -31,7 +31,8 @@ struct Outputs {
 ///     cstereo::Matcher matcher(options);
 ///     cstereo::Image<cstereo::Disparity> map = matcher.compute(left, right);
 ///
-/// Working memory is allocated for the first frame, and again only when the frames' size changes.
+/// Working memory is allocated for the first frame, and again only when the frames' size changes
+/// or host frames need more room to be uploaded to.
 /// One thread may use a matcher at a time. Two matchers share nothing and run side by side.
 ///
 /// Errors: OptionError for an impossible setting, CudaError for the GPU, and Error for images that
