@@ -12,8 +12,6 @@
 namespace cstereo {
 namespace {
 
-using calibration::size_text;
-
 void validate(const CalibrationHints& hints) {
   for (const double length : {hints.metres_per_unit, hints.baseline_m}) {
     if (std::isfinite(length) && length >= 0) continue;

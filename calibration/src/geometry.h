@@ -6,6 +6,7 @@
 #include <string>
 
 #include "cstereo/rig.h"
+#include "lib/core/src/size_text.h"
 
 namespace cstereo {
 namespace calibration {
@@ -45,10 +46,6 @@ inline Rotation rotation_of(const cv::Matx33d& matrix) {
   Rotation rotation;
   std::copy(matrix.val, matrix.val + 9, rotation.begin());
   return rotation;
-}
-
-inline std::string size_text(int width, int height) {
-  return std::to_string(width) + "x" + std::to_string(height);
 }
 
 /// Takes a point p to rotation * p + translation.

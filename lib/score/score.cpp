@@ -6,6 +6,7 @@
 #include <string>
 
 #include "cstereo/error.h"
+#include "lib/core/src/size_text.h"
 
 namespace cstereo {
 namespace score {
@@ -49,9 +50,8 @@ Image<float> filled(Image<float> map) {
 
 void require_size(const char* name, int width, int height, const Image<float>& truth) {
   if (width == truth.width() && height == truth.height()) return;
-  throw Error(std::string(name) + " is " + std::to_string(width) + "x" + std::to_string(height) +
-              ", but the truth is " + std::to_string(truth.width()) + "x" +
-              std::to_string(truth.height()));
+  throw Error(std::string(name) + " is " + size_text(width, height) + ", but the truth is " +
+              size_text(truth.width(), truth.height()));
 }
 
 }  // namespace

@@ -6,6 +6,7 @@
 #include "apps/cstereo/calibration_flags.h"
 #include "apps/cstereo/commands.h"
 #include "apps/cstereo/source_flags.h"
+#include "lib/core/src/size_text.h"
 #include "lib/support/files.h"
 
 namespace cstereo {
@@ -85,7 +86,7 @@ void convert(const Request& request, const CalibrationFlags& flags) {
   if (!request.output.empty()) {
     std::string sizes;
     for (const Rig& rig : rigs) {
-      sizes += " " + std::to_string(rig.width) + "x" + std::to_string(rig.height);
+      sizes += " " + size_text(rig.width, rig.height);
     }
     if (rigs.size() > 1)
       throw Error("pick one of the file's sizes with --calibration-size:" + sizes);

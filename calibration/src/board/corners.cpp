@@ -104,7 +104,7 @@ void validate(const BoardView& view, const Board& board) {
 
 void validate(const Board& board) {
   if (std::min(board.columns, board.rows) < 3 || std::max(board.columns, board.rows) > 50) {
-    throw OptionError("the board is " + calibration::size_text(board.columns, board.rows) +
+    throw OptionError("the board is " + size_text(board.columns, board.rows) +
                       ", but must have 3 to 50 inner corners each way");
   }
   if (!(board.square_m >= 1e-5 && board.square_m < 1)) {

@@ -6,6 +6,8 @@
 #include <cmath>
 #include <utility>
 
+#include "lib/core/src/size_text.h"
+
 namespace cstereo {
 namespace capture {
 namespace {
@@ -108,7 +110,7 @@ std::string raw_caps(const InputImage& image, double frames_per_second) {
 }
 
 std::string size_of(const InputImage& image) {
-  return std::to_string(image.width) + "x" + std::to_string(image.height);
+  return size_text(image.width, image.height);
 }
 
 std::string number_text(double value) {

@@ -50,10 +50,6 @@ int bytes_per_pixel(PixelFormat format) {
   return layout_of(format).pixel_bytes;
 }
 
-std::string size_text(int width, int height) {
-  return std::to_string(width) + "x" + std::to_string(height);
-}
-
 void check_size(const char* what, int width, int height) {
   if (width >= 1 && height >= 1 && width <= kMaxImageSide && height <= kMaxImageSide) return;
   throw Error(std::string(what) + " is " + size_text(width, height) +

@@ -5,10 +5,9 @@
 
 #include "cstereo/image.h"
 #include "kernels/rules/input.h"
+#include "lib/core/src/size_text.h"
 
 namespace cstereo {
-
-std::string size_text(int width, int height);
 
 /// Throws Error, naming `what`, for a side outside 1 to kMaxImageSide.
 void check_size(const char* what, int width, int height);

@@ -2,6 +2,7 @@
 
 #include "cstereo/error.h"
 #include "cstereo/image.h"
+#include "lib/core/src/size_text.h"
 #include "lib/support/files.h"
 
 namespace cstereo {
@@ -41,8 +42,8 @@ cv::Mat decode_file(const std::string& path) {
 
 void require_sane_size(std::int64_t width, std::int64_t height) {
   if (width >= 1 && height >= 1 && width <= kMaxImageSide && height <= kMaxImageSide) return;
-  throw Error("it is " + std::to_string(width) + "x" + std::to_string(height) +
-              ", but each side must be 1 to " + std::to_string(kMaxImageSide));
+  throw Error("it is " + size_text(width, height) + ", but each side must be 1 to " +
+              std::to_string(kMaxImageSide));
 }
 
 }  // namespace io

@@ -1,6 +1,7 @@
 #include <opencv2/imgproc/imgproc.hpp>
 
 #include "cstereo/io.h"
+#include "lib/core/src/size_text.h"
 #include "lib/io/src/decode.h"
 #include "lib/support/files.h"
 #include "lib/support/opencv_compat.h"
@@ -23,8 +24,8 @@ std::vector<std::string> extensions_for(int type) {
   }
 }
 
-std::string size_text(const cv::Mat& image) {
-  return std::to_string(image.cols) + "x" + std::to_string(image.rows);
+std::string sides_text(const cv::Mat& image) {
+  return size_text(image.cols, image.rows);
 }
 
 std::string depth_text(const cv::Mat& image) {
@@ -41,7 +42,7 @@ cv::Mat read_image(const std::string& path) {
 
 ImagePair read_pair(const PairFiles& files) {
   ImagePair pair = {read_image(files.left), read_image(files.right)};
-  for (const auto describe : {size_text, depth_text}) {
+  for (const auto describe : {sides_text, depth_text}) {
     if (describe(pair.left) == describe(pair.right)) continue;
     throw Error(files.left + " is " + describe(pair.left) + ", but " + files.right + " is " +
                 describe(pair.right));

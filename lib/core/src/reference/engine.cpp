@@ -34,8 +34,8 @@ class ReferenceEngine : public Engine {
     right_.measure_margins();
     frame.stage_done("prepare");
 
-    Matches matches = plan_.level.rich_census ? search<rules::RichCensus>(left_, right_, frame)
-                                              : search<rules::CompactCensus>(left_, right_, frame);
+    Matches matches = plan_.level.rich_census ? search<rules::RichCensus>(frame)
+                                              : search<rules::CompactCensus>(frame);
     for (const rules::Smoothing& pass : plan_.smoothings) matches = smooth(pass, matches, threads_);
     frame.stage_done("smooth");
     remove_speckles(plan_.speckles, matches);
@@ -62,11 +62,11 @@ class ReferenceEngine : public Engine {
 
  private:
   template <typename Pattern>
-  Matches search(Picture& left, Picture& right, const Frame& frame) {
+  Matches search(const Frame& frame) {
     const Level& level = plan_.level;
     const rules::Search& where = level.search();
-    const rules::Grey area = left.grey().crop(where.left, where.top, where.width, where.height);
-    Words<Pattern> census(left.grey(), right.grey(), where, threads_);
+    const rules::Grey area = left_.grey().crop(where.left, where.top, where.width, where.height);
+    Words<Pattern> census(left_.grey(), right_.grey(), where, threads_);
     const rules::PlainWords<Pattern> words = census.planes();
     frame.stage_done("words");
     if (level.banded) {
@@ -82,8 +82,8 @@ class ReferenceEngine : public Engine {
     frame.stage_done("select");
 
     rules::Check check = level.check;
-    check.left_margins = left.margins();
-    check.right_margins = right.margins();
+    check.left_margins = left_.margins();
+    check.right_margins = right_.margins();
     Matches matches = check_winners(check, words, winners, threads_);
     frame.stage_done("check");
     return matches;
