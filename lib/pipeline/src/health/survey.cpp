@@ -31,20 +31,31 @@ struct Peak {
   float score;
 };
 
+// Compilers vectorise a count, but neither an early exit nor the maximum of floats.
+bool any_above(const Scores& scores, int begin, int end, float limit) {
+  int above = 0;
+  for (int i = begin; i < end; ++i) above += scores[i] > limit;
+  return above > 0;
+}
+
 Peak peak_of(const Scores& scores) {
+  constexpr int kRun = 32;
+  const int count = static_cast<int>(scores.size());
   Peak peak = {0, scores[0]};
-  for (int i = 1; i < static_cast<int>(scores.size()); ++i) {
-    if (scores[i] > peak.score) peak = {i, scores[i]};
+  for (int begin = 0; begin < count; begin += kRun) {
+    const int end = std::min(begin + kRun, count);
+    if (!any_above(scores, begin, end, peak.score)) continue;
+    for (int i = begin; i < end; ++i) {
+      if (scores[i] > peak.score) peak = {i, scores[i]};
+    }
   }
   return peak;
 }
 
 bool stands_out(const Scores& scores, const Peak& peak) {
-  if (peak.score < kLeastScore) return false;
-  for (int i = 0; i < static_cast<int>(scores.size()); ++i) {
-    if (scores[i] > peak.score - kLeastLead && std::abs(i - peak.at) > kPeakReach) return false;
-  }
-  return true;
+  const float rival = peak.score - kLeastLead;
+  return peak.score >= kLeastScore && !any_above(scores, 0, peak.at - kPeakReach, rival) &&
+         !any_above(scores, peak.at + kPeakReach + 1, static_cast<int>(scores.size()), rival);
 }
 
 // A repeating pattern on a slant, such as a board of circles, has a peak at several row offsets.
