@@ -119,8 +119,7 @@ __device__ __forceinline__ void walk_columns(const Aggregation& sgm,
 }
 
 template <int kPairs, int kLanes, bool kTwoWords>
-__global__ void __launch_bounds__(2 * kWarp,
-                                  kTwoWords ? tuning::kTwoWordColumnBlocks : tuning::kColumnBlocks)
+__global__ void __launch_bounds__(2 * kWarp, tuning::Fused<kPairs, kTwoWords>::kColumnBlocks)
     columns_kernel(Aggregation sgm, BlockDescriptors descriptors, uint4* volume) {
   if (uses_half(sgm.arithmetic)) {
     walk_columns<HalfMath, kPairs, kLanes, kTwoWords>(sgm, descriptors, volume);
@@ -129,17 +128,10 @@ __global__ void __launch_bounds__(2 * kWarp,
   }
 }
 
-struct Job {
-  const Aggregation& sgm;
-  const BlockDescriptors& descriptors;
-  uint4* volume;
-  const Launcher& launcher;
-
+struct ColumnKernels {
   template <int kPairs, int kLanes, bool kTwoWords>
-  cudaError_t run() const {
-    return launch(columns_kernel<kPairs, kLanes, kTwoWords>,
-                  descriptors.layout.width / (kBatch * kWarp / kLanes), dim3(kWarp, 2), 0, launcher,
-                  sgm, descriptors, volume);
+  static FusedKernel of() {
+    return columns_kernel<kPairs, kLanes, kTwoWords>;
   }
 };
 
@@ -147,8 +139,8 @@ struct Job {
 
 cudaError_t aggregate_columns(const Aggregation& sgm, const BlockDescriptors& descriptors,
                               std::uint8_t* volume, const Launcher& launcher) {
-  const Job job = {sgm, descriptors, reinterpret_cast<uint4*>(volume), launcher};
-  return dispatch_fused(job, descriptors);
+  return launch_fused<ColumnKernels>(descriptors.layout.width / kBatch, sgm, descriptors, volume,
+                                     launcher);
 }
 
 }  // namespace kernels

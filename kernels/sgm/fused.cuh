@@ -59,17 +59,24 @@ __device__ __forceinline__ bool is_forward_warp() {
   SHAPE(8, 4)                       \
   SHAPE(6, 8) SHAPE(8, 8) SHAPE(6, 16) SHAPE(8, 16) SHAPE(8, 32) SHAPE(2, 16) SHAPE(2, 32)
 
-/// Calls `job.run<kPairs, kLanes, kTwoWords>()`.
-template <typename Job>
-cudaError_t dispatch_fused(const Job& job, const BlockDescriptors& descriptors) {
+using FusedKernel = void (*)(Aggregation sgm, BlockDescriptors descriptors, uint4* volume);
+
+/// Launches `Kernels::of<kPairs, kLanes, kTwoWords>()`, with a group from each end of every line.
+template <typename Kernels>
+cudaError_t launch_fused(int lines, const Aggregation& sgm, const BlockDescriptors& descriptors,
+                         std::uint8_t* volume, const Launcher& launcher) {
+  const BlockLayout& layout = descriptors.layout;
   const bool two_words = descriptors.left_second.data != nullptr;
-#define CSTEREO_TRY_SHAPE(kPairs, kLanes)                                           \
-  if (descriptors.layout.pairs == (kPairs) && descriptors.layout.lanes == (kLanes)) \
-    return two_words ? job.template run<kPairs, kLanes, true>()                     \
-                     : job.template run<kPairs, kLanes, false>();
+  FusedKernel kernel = nullptr;
+#define CSTEREO_TRY_SHAPE(kPairs, kLanes)                             \
+  if (layout.pairs == (kPairs) && layout.lanes == (kLanes))           \
+    kernel = two_words ? Kernels::template of<kPairs, kLanes, true>() \
+                       : Kernels::template of<kPairs, kLanes, false>();
   CSTEREO_FUSED_SHAPES(CSTEREO_TRY_SHAPE)
 #undef CSTEREO_TRY_SHAPE
-  return cudaErrorInvalidValue;
+  if (kernel == nullptr) return cudaErrorInvalidValue;
+  return launch(kernel, lines / (kWarp / layout.lanes), dim3(kWarp, 2), 0, launcher, sgm,
+                descriptors, reinterpret_cast<uint4*>(volume));
 }
 
 }  // namespace kernels

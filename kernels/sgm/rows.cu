@@ -106,8 +106,7 @@ __device__ __forceinline__ void walk_rows(const Aggregation& sgm,
 }
 
 template <int kPairs, int kLanes, bool kTwoWords>
-__global__ void __launch_bounds__(2 * kWarp,
-                                  kTwoWords ? tuning::kTwoWordRowBlocks : tuning::kRowBlocks)
+__global__ void __launch_bounds__(2 * kWarp, tuning::Fused<kPairs, kTwoWords>::kRowBlocks)
     rows_kernel(Aggregation sgm, BlockDescriptors descriptors, uint4* volume) {
   if (uses_half(sgm.arithmetic)) {
     walk_rows<HalfMath, kPairs, kLanes, kTwoWords>(sgm, descriptors, volume);
@@ -116,17 +115,10 @@ __global__ void __launch_bounds__(2 * kWarp,
   }
 }
 
-struct Job {
-  const Aggregation& sgm;
-  const BlockDescriptors& descriptors;
-  uint4* volume;
-  const Launcher& launcher;
-
+struct RowKernels {
   template <int kPairs, int kLanes, bool kTwoWords>
-  cudaError_t run() const {
-    return launch(rows_kernel<kPairs, kLanes, kTwoWords>,
-                  descriptors.layout.height / (kWarp / kLanes), dim3(kWarp, 2), 0, launcher, sgm,
-                  descriptors, volume);
+  static FusedKernel of() {
+    return rows_kernel<kPairs, kLanes, kTwoWords>;
   }
 };
 
@@ -155,8 +147,7 @@ BlockLayout fused_layout(int width, int height, int disparities, int column_shif
 
 cudaError_t aggregate_rows(const Aggregation& sgm, const BlockDescriptors& descriptors,
                            std::uint8_t* volume, const Launcher& launcher) {
-  const Job job = {sgm, descriptors, reinterpret_cast<uint4*>(volume), launcher};
-  return dispatch_fused(job, descriptors);
+  return launch_fused<RowKernels>(descriptors.layout.height, sgm, descriptors, volume, launcher);
 }
 
 }  // namespace kernels
