@@ -1,30 +1,31 @@
 cstereo_add_library(calibration
-  src/board/adjust.cpp
-  src/board/charuco.cpp
-  src/board/collector.cpp
-  src/board/corners.cpp
-  src/board/find.cpp
-  src/board/initial_estimate.cpp
-  src/board/pdf.cpp
-  src/board/solve.cpp
-  src/calibration.cpp
-  src/camera_info.cpp
-  src/files/ambiguities.cpp
-  src/files/cameras.cpp
-  src/files/containers.cpp
-  src/files/data_sets.cpp
-  src/files/fields.cpp
-  src/files/formats.cpp
-  src/files/mat.cpp
-  src/files/mat_guard.cpp
-  src/files/named_arrays.cpp
-  src/files/npy.cpp
-  src/files/own_formats.cpp
-  src/files/ros.cpp
-  src/files/slam.cpp
-  src/files/text_files.cpp
-  src/files/vendors.cpp
-  src/hints.cpp
+  board/adjust.cpp
+  board/charuco.cpp
+  board/collector.cpp
+  board/corners.cpp
+  board/find.cpp
+  board/initial_estimate.cpp
+  board/pdf.cpp
+  board/solve.cpp
+  calibration.cpp
+  camera_info.cpp
+  files/ambiguities.cpp
+  files/cameras.cpp
+  files/containers.cpp
+  files/data_sets.cpp
+  files/fields.cpp
+  files/formats.cpp
+  files/mat.cpp
+  files/mat_guard.cpp
+  files/named_arrays.cpp
+  files/npy.cpp
+  files/own_formats.cpp
+  files/ros.cpp
+  files/slam.cpp
+  files/text_files.cpp
+  files/vendors.cpp
+  hints.cpp
+  HEADERS calibration.h camera_info.h chessboard.h
 )
 target_include_directories(cstereo_calibration SYSTEM PRIVATE ${OpenCV_INCLUDE_DIRS} ${CSTEREO_MATIO_INCLUDE_DIR})
 target_link_libraries(cstereo_calibration

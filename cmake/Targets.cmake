@@ -8,25 +8,29 @@ function(cstereo_configure target)
   foreach(flag ${warnings})
     target_compile_options(${target} PRIVATE $<$<COMPILE_LANGUAGE:CXX>:${flag}>)
   endforeach()
-  target_include_directories(${target} PRIVATE ${PROJECT_SOURCE_DIR})
+  target_include_directories(${target} PRIVATE ${PROJECT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/lib/include)
   set_target_properties(${target} PROPERTIES CSTEREO_LINKS_STATIC ON)
 endfunction()
 
-# cstereo_add_library(io a.cpp b.cpp) makes the static library cstereo_io, to be linked as
-# cstereo::io. If the calling folder has an include/, the library is a public part with those
-# headers: it is installed, and gets a component, a pkg-config file and a shared form.
+# cstereo_add_library(io a.cpp b.cpp HEADERS io.h) makes the static library cstereo_io, to be linked
+# as cstereo::io. One that has HEADERS, of lib/include/cstereo/, is a public part: it is installed
+# with them, and gets a component, a pkg-config file and a shared form.
 function(cstereo_add_library name)
+  cmake_parse_arguments(PART "" "" HEADERS ${ARGN})
   set(target cstereo_${name})
-  add_library(${target} STATIC ${ARGN})
+  add_library(${target} STATIC ${PART_UNPARSED_ARGUMENTS})
   cstereo_configure(${target})
   set_target_properties(${target} PROPERTIES
     CXX_VISIBILITY_PRESET hidden CUDA_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON)
 
-  if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/include)
-    target_include_directories(${target} PUBLIC ${CMAKE_CURRENT_SOURCE_DIR}/include)
+  if(PART_HEADERS)
+    target_include_directories(${target} INTERFACE ${PROJECT_SOURCE_DIR}/lib/include)
     target_compile_features(${target} INTERFACE cxx_std_11)
     set_property(GLOBAL APPEND PROPERTY CSTEREO_PARTS ${name})
-    install(DIRECTORY include/ DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
+    foreach(header ${PART_HEADERS})
+      install(FILES ${PROJECT_SOURCE_DIR}/lib/include/cstereo/${header}
+        DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/cstereo)
+    endforeach()
     if(BUILD_SHARED_LIBS)
       # $<TARGET_PROPERTY> asks the target that is being linked.
       add_library(${target}_either INTERFACE)

@@ -14,4 +14,4 @@ target_link_libraries(cstereo_renderer PUBLIC opencv_core)
 
 add_executable(render_sample render_sample.cpp)
 cstereo_configure(render_sample)
-target_link_libraries(render_sample PRIVATE cstereo::renderer cstereo::support ${CSTEREO_OPENCV_CODECS})
+target_link_libraries(render_sample PRIVATE cstereo::renderer cstereo::files ${CSTEREO_OPENCV_CODECS})

@@ -3,8 +3,8 @@
 #include <sstream>
 
 #include "data/renderer/renderer.h"
-#include "lib/support/files.h"
-#include "lib/support/opencv_compat.h"
+#include "lib/io/files.h"
+#include "lib/io/opencv_compat.h"
 
 namespace cstereo {
 namespace renderer {

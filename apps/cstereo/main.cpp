@@ -10,9 +10,9 @@
 #include <new>
 #include <system_error>
 
-#include "apps/cstereo/command_line.h"
+#include "apps/cstereo/common/command_line.h"
 #include "cstereo/error.h"
-#include "lib/support/passwords.h"
+#include "lib/base/passwords.h"
 
 namespace cstereo {
 namespace app {

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <initializer_list>
 
-#include "lib/media/video_frame.h"
+#include "lib/capture/video_frame.h"
 
 namespace cstereo {
 namespace gst {

@@ -6,7 +6,7 @@
 
 #include "apps/gst/settings.h"
 #include "cstereo/pipeline.h"
-#include "lib/media/video_frame.h"
+#include "lib/capture/video_frame.h"
 
 namespace cstereo {
 namespace gst {

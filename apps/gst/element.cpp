@@ -7,7 +7,7 @@
 
 #include "apps/gst/caps.h"
 #include "apps/gst/converter.h"
-#include "lib/media/media_pipeline.h"
+#include "lib/capture/media_pipeline.h"
 
 namespace cstereo {
 namespace gst {

@@ -1,17 +1,23 @@
+# GStreamer's pipelines and video frames, which the element uses too.
+cstereo_add_library(media bayer.cpp cuda_memory.cpp media_pipeline.cpp video_frame.cpp)
+target_link_libraries(cstereo_media PUBLIC cstereo::core PkgConfig::CSTEREO_GSTREAMER
+  PRIVATE ${CMAKE_DL_LIBS})
+
 cstereo_add_library(capture
-  src/camera_modes.cpp
-  src/cameras.cpp
-  src/capture.cpp
-  src/decoders.cpp
-  src/pair_queue.cpp
-  src/receiver.cpp
-  src/recording.cpp
-  src/source.cpp
-  src/supervisor.cpp
-  src/timeline.cpp
-  src/v4l2_device.cpp
-  src/video_writer.cpp
+  camera_modes.cpp
+  cameras.cpp
+  capture.cpp
+  decoders.cpp
+  pair_queue.cpp
+  receiver.cpp
+  recording.cpp
+  source.cpp
+  supervisor.cpp
+  timeline.cpp
+  v4l2_device.cpp
+  video_writer.cpp
+  HEADERS cameras.h capture.h recorder.h video_writer.h
 )
 target_link_libraries(cstereo_capture
   PUBLIC cstereo::core
-  PRIVATE cstereo::media cstereo::support Threads::Threads)
+  PRIVATE cstereo::base cstereo::files cstereo::media Threads::Threads)

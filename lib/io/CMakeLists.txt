@@ -1,18 +1,46 @@
+# Paths, and files that are written whole or not at all.
+cstereo_add_library(files files.cpp pending_file.cpp)
+target_link_libraries(cstereo_files PUBLIC cstereo::core PRIVATE Threads::Threads)
+if(CSTEREO_CORE_ONLY)
+  return()
+endif()
+
+# Reading the text files that people write and save.
+cstereo_add_library(text text.cpp yaml.cpp)
+target_link_libraries(cstereo_text PUBLIC cstereo::files PkgConfig::CSTEREO_YAML PkgConfig::CSTEREO_GLIB)
+if(CSTEREO_YAML_VERSION VERSION_LESS 0.5.2)
+  target_compile_definitions(cstereo_text PRIVATE CSTEREO_YAML_WITHOUT_STYLES)
+endif()
+if(CSTEREO_YAML_VERSION VERSION_LESS 0.5.3)
+  target_compile_definitions(cstereo_text PRIVATE CSTEREO_YAML_WITHOUT_MARKS)
+endif()
+
+cstereo_add_library(config config.cpp HEADERS config.h)
+target_link_libraries(cstereo_config PUBLIC cstereo::core PRIVATE cstereo::text)
+
 cstereo_add_library(io
-  src/data_set.cpp
-  src/decode.cpp
-  src/depth_file.cpp
-  src/disparity_file.cpp
-  src/guards.cpp
-  src/image_file.cpp
-  src/jpeg.cpp
-  src/mask_file.cpp
-  src/pairs.cpp
-  src/tiff.cpp
-  src/volume_file.cpp
+  data_set.cpp
+  decode.cpp
+  depth_file.cpp
+  disparity_file.cpp
+  guards.cpp
+  image_file.cpp
+  jpeg.cpp
+  mask_file.cpp
+  pairs.cpp
+  tiff.cpp
+  volume_file.cpp
+  HEADERS data_set.h io.h
 )
 target_include_directories(cstereo_io SYSTEM PUBLIC ${OpenCV_INCLUDE_DIRS} PRIVATE ${JPEG_INCLUDE_DIR})
 target_link_libraries(cstereo_io
   PUBLIC cstereo::core opencv_core
-  PRIVATE cstereo::support opencv_imgproc ${CSTEREO_OPENCV_CODECS} ZLIB::ZLIB TIFF::TIFF ${JPEG_LIBRARIES}
+  PRIVATE cstereo::files opencv_imgproc ${CSTEREO_OPENCV_CODECS} ZLIB::ZLIB TIFF::TIFF ${JPEG_LIBRARIES}
 )
+
+if(CSTEREO_ROS OR CSTEREO_PYTHON)
+  # The pixels of ROS's images, for the ROS 1 node and the Python package. It needs no ROS.
+  cstereo_add_library(ros_image ros_image.cpp)
+  target_include_directories(cstereo_ros_image SYSTEM PUBLIC ${OpenCV_INCLUDE_DIRS})
+  target_link_libraries(cstereo_ros_image PUBLIC cstereo::core opencv_core PRIVATE opencv_imgproc)
+endif()

@@ -10,6 +10,7 @@ cstereo_add_test(apps
     live_window_test.cpp
     match_test.cpp
     recordings_test.cpp
+    screen_test.cpp
     self_calibration_test.cpp
     usage_test.cpp
 )
@@ -18,7 +19,7 @@ cstereo_configure_test(old_driver)
 set_target_properties(old_driver PROPERTIES OUTPUT_NAME cuda SUFFIX .so.1
   LIBRARY_OUTPUT_DIRECTORY ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/old-driver)
 add_dependencies(apps_test cstereo old_driver)
-target_link_libraries(apps_test PRIVATE cstereo::capture cstereo::io)
+target_link_libraries(apps_test PRIVATE cstereo::capture cstereo::io cstereo::screen)
 
 target_sources(apps_test PRIVATE calibrate_test.cpp)
 target_link_libraries(apps_test PRIVATE cstereo_test_rigs)

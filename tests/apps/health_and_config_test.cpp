@@ -6,7 +6,7 @@
 #include "cstereo/config.h"
 #include "cstereo/opencv.h"
 #include "cstereo/pipeline.h"
-#include "lib/support/opencv_compat.h"
+#include "lib/io/opencv_compat.h"
 #include "tests/apps/live_scene.h"
 #include "tests/common/matrices.h"
 

@@ -2,8 +2,8 @@
 // with points and their raw pixels, which catch a transposed rotation or an inverted pose.
 #include "cstereo/health.h"
 #include "cstereo/opencv.h"
-#include "lib/geometry/lens.h"
-#include "lib/text/text.h"
+#include "lib/io/text.h"
+#include "lib/rig/lens.h"
 #include "tests/calibration/sample_files.h"
 
 namespace cstereo {

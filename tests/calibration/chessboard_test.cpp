@@ -4,7 +4,7 @@
 #include <opencv2/imgproc/imgproc.hpp>
 
 #include "cstereo/opencv.h"
-#include "lib/geometry/lens.h"
+#include "lib/rig/lens.h"
 #include "tests/calibration/rigs.h"
 
 namespace cstereo {

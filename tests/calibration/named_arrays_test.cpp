@@ -1,7 +1,7 @@
 // Files of people's own making, and a rig with no file.
 #include <opencv2/core/core.hpp>
 
-#include "lib/support/strings.h"
+#include "lib/base/strings.h"
 #include "tests/calibration/sample_files.h"
 
 namespace cstereo {

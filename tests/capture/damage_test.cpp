@@ -4,7 +4,7 @@
 #include <algorithm>
 #include <map>
 
-#include "lib/media/media_pipeline.h"
+#include "lib/capture/media_pipeline.h"
 #include "tests/capture/sources.h"
 
 namespace cstereo {

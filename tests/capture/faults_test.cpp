@@ -3,11 +3,11 @@
 
 #include <thread>
 
-#include "lib/capture/src/pair_queue.h"
-#include "lib/capture/src/source.h"
-#include "lib/capture/src/timeline.h"
-#include "lib/media/media_pipeline.h"
-#include "lib/support/passwords.h"
+#include "lib/base/passwords.h"
+#include "lib/capture/media_pipeline.h"
+#include "lib/capture/pair_queue.h"
+#include "lib/capture/source.h"
+#include "lib/capture/timeline.h"
 #include "tests/capture/rtsp_server.h"
 #include "tests/capture/sources.h"
 

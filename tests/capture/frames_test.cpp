@@ -3,8 +3,8 @@
 #include <cstring>
 
 #include "cstereo/recorder.h"
-#include "lib/media/media_pipeline.h"
-#include "lib/media/video_frame.h"
+#include "lib/capture/media_pipeline.h"
+#include "lib/capture/video_frame.h"
 #include "tests/capture/sources.h"
 
 namespace cstereo {

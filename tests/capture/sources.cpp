@@ -1,7 +1,7 @@
 #include "tests/capture/sources.h"
 
 #include "cstereo/matcher.h"
-#include "lib/media/media_pipeline.h"
+#include "lib/capture/media_pipeline.h"
 
 namespace cstereo {
 namespace test {

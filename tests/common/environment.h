@@ -7,7 +7,7 @@
 #include <string>
 
 #include "cstereo/system.h"
-#include "lib/support/files.h"
+#include "lib/io/files.h"
 
 namespace cstereo {
 namespace test {

@@ -1,7 +1,7 @@
 // A TX2's limits on a block, which the tests of the engines keep to on any GPU.
+#include "apps/cstereo/bench/scene.h"
 #include "kernels/launch/launcher.h"
-#include "lib/core/bench/scene.h"
-#include "lib/core/src/engine.h"
+#include "lib/matcher/engine.h"
 #include "tests/common/environment.h"
 
 namespace cstereo {

@@ -4,7 +4,7 @@
 #include <random>
 
 #ifdef CSTEREO_HAS_CUDA
-#include "lib/core/src/cuda/runtime.h"
+#include "lib/matcher/cuda/runtime.h"
 #endif
 
 namespace cstereo {

@@ -4,8 +4,8 @@
 #include <random>
 #include <vector>
 
+#include "apps/cstereo/bench/scene.h"
 #include "cstereo/matcher.h"
-#include "lib/core/bench/scene.h"
 
 namespace cstereo {
 namespace test {

@@ -1,12 +1,12 @@
 // The CPU engine gives the reference's bytes with every instruction set and any number of threads.
 #include <random>
 
+#include "apps/cstereo/bench/scene.h"
 #include "cstereo/stages.h"
-#include "lib/core/bench/scene.h"
-#include "lib/core/src/cpu/dsi.h"
-#include "lib/core/src/image.h"
-#include "lib/core/src/reference/dsi.h"
-#include "lib/core/src/reference/pixels.h"
+#include "lib/matcher/cpu/dsi.h"
+#include "lib/matcher/reference/dsi.h"
+#include "lib/matcher/reference/pixels.h"
+#include "lib/rig/raw_image.h"
 #include "tests/common/environment.h"
 #include "tests/core/allocations.h"
 #include "tests/core/buffer.h"

@@ -2,8 +2,8 @@
 // must print the same lines: scripts/check-arm compares those of its builds.
 #include <cstdio>
 
+#include "apps/cstereo/bench/scene.h"
 #include "cstereo/matcher.h"
-#include "lib/core/bench/scene.h"
 
 namespace cstereo {
 namespace {

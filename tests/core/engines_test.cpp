@@ -2,9 +2,9 @@
 #include <random>
 #include <thread>
 
-#include "lib/core/bench/scene.h"
-#include "lib/core/src/engine.h"
-#include "lib/core/src/presets.h"
+#include "apps/cstereo/bench/scene.h"
+#include "lib/matcher/engine.h"
+#include "lib/matcher/presets.h"
 #include "tests/common/environment.h"
 #include "tests/core/buffer.h"
 #include "tests/core/comparison.h"

@@ -3,7 +3,7 @@
 #include <cmath>
 #include <random>
 
-#include "lib/core/src/engine.h"
+#include "lib/matcher/engine.h"
 #include "tests/core/backends.h"
 #include "tests/core/buffer.h"
 

@@ -1,5 +1,5 @@
 // Pairs in flight give what the same pairs give one at a time.
-#include "lib/pipeline/src/access.h"
+#include "lib/pipeline/access.h"
 #include "tests/core/allocations.h"
 #include "tests/core/backends.h"
 #include "tests/core/buffer.h"

@@ -1,11 +1,11 @@
 // The memory that a matcher needs: asked beforehand, refused with advice, and all given back.
-#include "lib/core/src/memory.h"
+#include "lib/matcher/memory.h"
 
 #include <unistd.h>
 
 #include <fstream>
 
-#include "lib/core/src/engine.h"
+#include "lib/matcher/engine.h"
 #include "tests/core/backends.h"
 #include "tests/core/comparison.h"
 

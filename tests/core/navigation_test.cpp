@@ -4,8 +4,8 @@
 #include <deque>
 #include <random>
 
+#include "apps/cstereo/bench/scene.h"
 #include "cstereo/pipeline.h"
-#include "lib/core/bench/scene.h"
 #include "tests/core/backends.h"
 
 namespace cstereo {

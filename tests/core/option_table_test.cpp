@@ -5,7 +5,7 @@
 #include <regex>
 
 #include "cstereo/error.h"
-#include "lib/support/strings.h"
+#include "lib/base/strings.h"
 #include "tests/common/environment.h"
 
 namespace cstereo {
@@ -53,7 +53,7 @@ TEST(OptionTable, EachRowNamesItselfAsItRefusesATextOrAValue) {
 }
 
 TEST(OptionTable, HasARowForEachFieldOfOptions) {
-  const std::string header = contents_of(source_path("lib/core/include/cstereo/options.h"));
+  const std::string header = contents_of(source_path("lib/include/cstereo/options.h"));
   const std::size_t start = header.find("struct Options {");
   const std::regex field(R"(  [\w:<> ]+ (\w+)( = [^;]+)?;.*)");
   std::vector<std::string> fields, rows = {"rectification"};

@@ -2,7 +2,7 @@
 #include <cmath>
 
 #include "cstereo/pipeline.h"
-#include "lib/paint/colour_scale.h"
+#include "lib/pipeline/overlay/colour_scale.h"
 #include "tests/core/backends.h"
 #include "tests/core/buffer.h"
 

@@ -2,9 +2,9 @@
 #include <cmath>
 #include <random>
 
-#include "lib/core/src/image.h"
-#include "lib/core/src/navigation/host.h"
-#include "lib/pipeline/src/navigation/navigator.h"
+#include "lib/matcher/navigation/host.h"
+#include "lib/pipeline/navigation/navigator.h"
+#include "lib/rig/raw_image.h"
 #include "tests/common/environment.h"
 
 namespace cstereo {

@@ -1,8 +1,8 @@
 // A rendered rig is knocked, or is sound and sees something that could be taken for a knock.
 #include <cmath>
 
-#include "lib/geometry/matrix.h"
-#include "lib/pipeline/src/access.h"
+#include "lib/pipeline/access.h"
+#include "lib/rig/matrix.h"
 #include "tests/core/backends.h"
 #include "tests/core/buffer.h"
 

@@ -4,8 +4,8 @@
 #include <bitset>
 #include <random>
 
-#include "lib/core/src/image.h"
-#include "lib/core/src/reference/dsi.h"
+#include "lib/matcher/reference/dsi.h"
+#include "lib/rig/raw_image.h"
 #include "tests/common/environment.h"
 #include "tests/core/buffer.h"
 

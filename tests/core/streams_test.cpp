@@ -2,11 +2,11 @@
 #include <atomic>
 #include <thread>
 
-#include "lib/core/bench/scene.h"
-#include "lib/core/bench/testbed.h"
-#include "lib/core/src/cuda/partition.h"
-#include "lib/core/src/cuda/runtime.h"
-#include "lib/core/src/engine.h"
+#include "apps/cstereo/bench/scene.h"
+#include "apps/cstereo/bench/testbed.h"
+#include "lib/matcher/cuda/partition.h"
+#include "lib/matcher/cuda/runtime.h"
+#include "lib/matcher/engine.h"
 #include "tests/common/environment.h"
 #include "tests/core/buffer.h"
 

@@ -10,8 +10,7 @@ set(CMAKE_CXX_STANDARD 11)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 string(APPEND CMAKE_CXX_FLAGS " -O1 -gline-tables-only -D_GLIBCXX_ASSERTIONS"
   " -fsanitize=fuzzer-no-link,address,undefined,float-cast-overflow -fno-sanitize-recover=all")
-file(GLOB public_headers ${root}/lib/*/include ${root}/calibration/include)
-include_directories(${root} ${public_headers})
+include_directories(${root} ${root}/lib/include)
 include_directories(SYSTEM ${OpenCV_INCLUDE_DIRS})
 
 # add_parsers(NAME PATTERN...) makes a library of the sources that match, from the root.
@@ -21,25 +20,26 @@ function(add_parsers name)
   add_library(${name} STATIC ${sources})
 endfunction()
 
-add_parsers(shared tests/fuzz/harness lib/support/* lib/core/src/image lib/core/src/option*)
-add_parsers(text lib/text/*)
+add_parsers(shared tests/fuzz/harness lib/base/* lib/rig/raw_image lib/matcher/option*
+  lib/io/files lib/io/pending_file)
+add_parsers(text lib/io/text lib/io/yaml)
 target_link_libraries(text PkgConfig::CSTEREO_YAML PkgConfig::CSTEREO_GLIB shared)
 
-add_parsers(image lib/io/src/decode lib/io/src/guards lib/io/src/jpeg lib/io/src/tiff)
+add_parsers(image lib/io/decode lib/io/guards lib/io/jpeg lib/io/tiff)
 target_link_libraries(image opencv_core opencv_imgproc ${CSTEREO_OPENCV_CODECS}
   ZLIB::ZLIB TIFF::TIFF ${JPEG_LIBRARIES})
 
-add_parsers(settings lib/config/src/*)
+add_parsers(settings lib/io/config)
 target_link_libraries(settings text)
 
-add_parsers(calibration calibration/src/files/* calibration/src/calibration
-  lib/core/src/rig lib/geometry/*)
+add_parsers(calibration calibration/files/* calibration/calibration
+  lib/rig/lens lib/rig/matrix lib/rig/rig lib/rig/validate lib/rig/view)
 target_link_libraries(calibration text opencv_core opencv_calib3d PkgConfig::CSTEREO_ARCHIVE
   ZLIB::ZLIB ${CSTEREO_MATIO_LIBRARY})
 
-add_parsers(capture lib/media/video_frame lib/media/media_pipeline lib/capture/src/recording
-  lib/capture/src/source lib/media/bayer lib/capture/src/camera_modes lib/capture/src/v4l2_device
-  lib/media/cuda_memory)
+add_parsers(capture lib/capture/video_frame lib/capture/media_pipeline lib/capture/recording
+  lib/capture/source lib/capture/bayer lib/capture/camera_modes lib/capture/v4l2_device
+  lib/capture/cuda_memory)
 target_link_libraries(capture PkgConfig::CSTEREO_GSTREAMER ${CMAKE_DL_LIBS})
 
 foreach(name image settings calibration capture)

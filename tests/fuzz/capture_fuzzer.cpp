@@ -2,10 +2,10 @@
 #include <new>
 
 #include "cstereo/error.h"
-#include "lib/capture/src/recording.h"
-#include "lib/capture/src/source.h"
-#include "lib/media/media_pipeline.h"
-#include "lib/support/passwords.h"
+#include "lib/base/passwords.h"
+#include "lib/capture/media_pipeline.h"
+#include "lib/capture/recording.h"
+#include "lib/capture/source.h"
 #include "tests/fuzz/harness.h"
 
 namespace cstereo {

@@ -1,6 +1,6 @@
 // Every image and map format.
 #include "cstereo/image.h"
-#include "lib/io/src/decode.h"
+#include "lib/io/decode.h"
 #include "tests/fuzz/harness.h"
 
 void cstereo::fuzzing::fuzz(const std::string& input) {

@@ -3,8 +3,8 @@
 
 #include "cstereo/opencv.h"
 #include "cstereo/option_table.h"
-#include "lib/media/media_pipeline.h"
-#include "lib/media/video_frame.h"
+#include "lib/capture/media_pipeline.h"
+#include "lib/capture/video_frame.h"
 #include "tests/apps/live_scene.h"
 #include "tests/common/matrices.h"
 

@@ -3,7 +3,7 @@
 #include <unistd.h>
 
 #include "cstereo/io.h"
-#include "lib/support/opencv_compat.h"
+#include "lib/io/opencv_compat.h"
 #include "tests/common/environment.h"
 #include "tests/common/matrices.h"
 

@@ -6,7 +6,7 @@
 #include "cstereo/io.h"
 #include "cstereo/opencv.h"
 #include "cstereo/view.h"
-#include "lib/support/files.h"
+#include "lib/io/files.h"
 #include "tests/navigation/scenes.h"
 
 namespace cstereo {

@@ -5,7 +5,7 @@ endforeach()
 
 get_property(parts GLOBAL PROPERTY CSTEREO_PARTS)
 set(libraries "")
-foreach(part ${parts} kernels support text)
+foreach(part ${parts} base files geometry kernels media paint text)
   if(TARGET cstereo_${part})
     list(APPEND libraries $<TARGET_FILE:cstereo_${part}>)
   endif()

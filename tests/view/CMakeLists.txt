@@ -1,1 +1,1 @@
-cstereo_add_test(view SOURCES screen_test.cpp view_test.cpp LIBRARIES cstereo::display cstereo::view)
+cstereo_add_test(view SOURCES view_test.cpp LIBRARIES cstereo::view)

@@ -2,8 +2,8 @@
 
 #include <cmath>
 
-#include "lib/view/src/legend.h"
-#include "lib/view/src/palette.h"
+#include "lib/view/legend.h"
+#include "lib/view/palette.h"
 #include "tests/common/environment.h"
 #include "tests/common/matrices.h"
 

@@ -3,10 +3,10 @@
 
 #include "apps/cstereo/calibrate/output.h"
 #include "apps/cstereo/calibrate/views.h"
-#include "apps/cstereo/calibration_flags.h"
-#include "apps/cstereo/source_flags.h"
-#include "lib/support/files.h"
-#include "lib/support/size_text.h"
+#include "apps/cstereo/common/calibration_flags.h"
+#include "apps/cstereo/common/source_flags.h"
+#include "lib/base/size_text.h"
+#include "lib/io/files.h"
 
 namespace cstereo {
 namespace app {

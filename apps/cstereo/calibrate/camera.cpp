@@ -1,15 +1,15 @@
 // Views of the board from a camera or a video.
 #include <memory>
 
+#include "apps/cstereo/calibrate/board_preview.h"
 #include "apps/cstereo/calibrate/views.h"
-#include "apps/cstereo/file_set.h"
-#include "apps/cstereo/signals.h"
-#include "apps/cstereo/streams.h"
+#include "apps/cstereo/common/file_set.h"
+#include "apps/cstereo/common/signals.h"
+#include "apps/cstereo/common/streams.h"
+#include "apps/cstereo/common/window.h"
 #include "cstereo/io.h"
-#include "lib/display/board_preview.h"
-#include "lib/display/window.h"
-#include "lib/support/files.h"
-#include "lib/support/stretched_grey.h"
+#include "lib/io/files.h"
+#include "lib/io/stretched_grey.h"
 
 namespace cstereo {
 namespace app {

@@ -6,9 +6,9 @@
 #include "apps/cstereo/calibrate/views.h"
 #include "cstereo/io.h"
 #include "cstereo/opencv.h"
-#include "lib/support/files.h"
-#include "lib/support/size_text.h"
-#include "lib/support/strings.h"
+#include "lib/base/size_text.h"
+#include "lib/base/strings.h"
+#include "lib/io/files.h"
 
 namespace cstereo {
 namespace app {

@@ -4,8 +4,8 @@
 #include <cmath>
 #include <cstdio>
 
-#include "apps/cstereo/file_set.h"
-#include "lib/support/files.h"
+#include "apps/cstereo/common/file_set.h"
+#include "lib/io/files.h"
 
 namespace cstereo {
 namespace app {

@@ -3,7 +3,7 @@
 
 #include <string>
 
-#include "apps/cstereo/command_line.h"
+#include "apps/cstereo/common/command_line.h"
 #include "cstereo/chessboard.h"
 
 namespace cstereo {

@@ -1,7 +1,7 @@
 // The two ways in which `calibrate` gets views of the board.
 #pragma once
 
-#include "apps/cstereo/command_line.h"
+#include "apps/cstereo/common/command_line.h"
 #include "cstereo/capture.h"
 #include "cstereo/chessboard.h"
 

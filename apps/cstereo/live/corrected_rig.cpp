@@ -1,8 +1,8 @@
 #include "apps/cstereo/live/corrected_rig.h"
 
-#include "apps/cstereo/calibration_flags.h"
+#include "apps/cstereo/common/calibration_flags.h"
 #include "apps/cstereo/live/saving.h"
-#include "lib/support/files.h"
+#include "lib/io/files.h"
 
 namespace cstereo {
 namespace app {

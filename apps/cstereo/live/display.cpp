@@ -4,7 +4,7 @@
 #include <cctype>
 #include <opencv2/imgproc/imgproc.hpp>
 
-#include "apps/cstereo/command_line.h"
+#include "apps/cstereo/common/command_line.h"
 #include "cstereo/opencv.h"
 
 namespace cstereo {

@@ -6,13 +6,13 @@
 #include <string>
 #include <vector>
 
+#include "apps/cstereo/common/window.h"
 #include "apps/cstereo/live/matching.h"
 #include "apps/cstereo/live/saving.h"
+#include "apps/cstereo/live/screen.h"
+#include "apps/cstereo/live/statistics.h"
+#include "apps/cstereo/live/web/view.h"
 #include "cstereo/video_writer.h"
-#include "lib/display/screen.h"
-#include "lib/display/statistics.h"
-#include "lib/display/window.h"
-#include "lib/web/view.h"
 
 namespace cstereo {
 namespace app {

@@ -2,15 +2,15 @@
 #include <exception>
 #include <future>
 
-#include "apps/cstereo/calibration_flags.h"
+#include "apps/cstereo/common/calibration_flags.h"
+#include "apps/cstereo/common/option_flags.h"
+#include "apps/cstereo/common/signals.h"
+#include "apps/cstereo/common/source_flags.h"
+#include "apps/cstereo/common/streams.h"
 #include "apps/cstereo/live/corrected_rig.h"
 #include "apps/cstereo/live/display.h"
-#include "apps/cstereo/option_flags.h"
-#include "apps/cstereo/signals.h"
-#include "apps/cstereo/source_flags.h"
-#include "apps/cstereo/streams.h"
 #include "cstereo/io.h"
-#include "lib/support/files.h"
+#include "lib/io/files.h"
 
 namespace cstereo {
 namespace app {

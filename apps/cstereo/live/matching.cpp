@@ -4,8 +4,8 @@
 #include <exception>
 #include <thread>
 
-#include "apps/cstereo/option_flags.h"
-#include "lib/support/size_text.h"
+#include "apps/cstereo/common/option_flags.h"
+#include "lib/base/size_text.h"
 
 namespace cstereo {
 namespace app {

@@ -12,9 +12,9 @@
 #include <mutex>
 #include <utility>
 
+#include "apps/cstereo/live/statistics.h"
 #include "cstereo/capture.h"
 #include "cstereo/pipeline.h"
-#include "lib/display/statistics.h"
 
 namespace cstereo {
 namespace app {

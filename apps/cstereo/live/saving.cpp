@@ -4,11 +4,11 @@
 #include <set>
 #include <vector>
 
-#include "apps/cstereo/file_set.h"
+#include "apps/cstereo/common/file_set.h"
 #include "cstereo/config.h"
 #include "cstereo/io.h"
 #include "cstereo/opencv.h"
-#include "lib/support/files.h"
+#include "lib/io/files.h"
 
 namespace cstereo {
 namespace app {

@@ -4,10 +4,10 @@
 #include <opencv2/core/core.hpp>
 #include <string>
 
+#include "apps/cstereo/common/output_flags.h"
+#include "apps/cstereo/common/times_file.h"
 #include "apps/cstereo/live/result.h"
-#include "apps/cstereo/output_flags.h"
 #include "cstereo/recorder.h"
-#include "lib/results/times_file.h"
 
 namespace cstereo {
 namespace app {

@@ -10,8 +10,8 @@
 #include <thread>
 
 #include "apps/cstereo/match/inputs.h"
-#include "lib/support/files.h"
-#include "lib/support/strings.h"
+#include "lib/base/strings.h"
+#include "lib/io/files.h"
 
 namespace cstereo {
 namespace app {

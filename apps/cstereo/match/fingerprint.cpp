@@ -8,7 +8,7 @@
 #include <sstream>
 
 #include "cstereo/option_table.h"
-#include "lib/support/digest.h"
+#include "lib/base/digest.h"
 
 namespace cstereo {
 namespace app {

@@ -3,7 +3,7 @@
 // other.
 #pragma once
 
-#include "apps/cstereo/calibration_flags.h"
+#include "apps/cstereo/common/calibration_flags.h"
 #include "apps/cstereo/match/jobs.h"
 
 namespace cstereo {

@@ -7,9 +7,9 @@
 
 #include "cstereo/opencv.h"
 #include "cstereo/recorder.h"
-#include "lib/support/files.h"
-#include "lib/support/size_text.h"
-#include "lib/support/stretched_grey.h"
+#include "lib/base/size_text.h"
+#include "lib/io/files.h"
+#include "lib/io/stretched_grey.h"
 
 namespace cstereo {
 namespace app {

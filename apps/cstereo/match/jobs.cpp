@@ -2,7 +2,7 @@
 
 #include <set>
 
-#include "lib/support/files.h"
+#include "lib/io/files.h"
 
 namespace cstereo {
 namespace app {

@@ -1,7 +1,7 @@
 // What `match` is to read and write, all checked before any work.
 #pragma once
 
-#include "apps/cstereo/output_flags.h"
+#include "apps/cstereo/common/output_flags.h"
 #include "cstereo/capture.h"
 #include "cstereo/data_set.h"
 

@@ -1,10 +1,10 @@
 // cstereo match: images, folders, a data set or a video to disparity maps.
+#include "apps/cstereo/common/option_flags.h"
 #include "apps/cstereo/match/batch.h"
 #include "apps/cstereo/match/fingerprint.h"
 #include "apps/cstereo/match/inputs.h"
 #include "apps/cstereo/match/video.h"
-#include "apps/cstereo/option_flags.h"
-#include "lib/support/files.h"
+#include "lib/io/files.h"
 
 namespace cstereo {
 namespace app {

@@ -3,11 +3,11 @@
 #include <algorithm>
 #include <atomic>
 
-#include "apps/cstereo/file_set.h"
+#include "apps/cstereo/common/file_set.h"
+#include "apps/cstereo/common/option_flags.h"
 #include "apps/cstereo/match/inputs.h"
-#include "apps/cstereo/option_flags.h"
 #include "cstereo/opencv.h"
-#include "lib/support/files.h"
+#include "lib/io/files.h"
 
 namespace cstereo {
 namespace app {

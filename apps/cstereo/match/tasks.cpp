@@ -3,10 +3,10 @@
 #include <cstdint>
 #include <set>
 
-#include "apps/cstereo/file_set.h"
+#include "apps/cstereo/common/file_set.h"
 #include "apps/cstereo/match/fingerprint.h"
 #include "apps/cstereo/match/pair_matcher.h"
-#include "lib/support/files.h"
+#include "lib/io/files.h"
 
 namespace cstereo {
 namespace app {

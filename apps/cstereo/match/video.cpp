@@ -4,9 +4,9 @@
 #include <deque>
 #include <future>
 
-#include "apps/cstereo/file_set.h"
+#include "apps/cstereo/common/file_set.h"
 #include "apps/cstereo/match/fingerprint.h"
-#include "lib/support/strings.h"
+#include "lib/base/strings.h"
 
 namespace cstereo {
 namespace app {

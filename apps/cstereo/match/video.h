@@ -1,8 +1,8 @@
 // A video or a recording, whose pairs can only be read in order.
 #pragma once
 
+#include "apps/cstereo/common/times_file.h"
 #include "apps/cstereo/match/pair_matcher.h"
-#include "lib/results/times_file.h"
 
 namespace cstereo {
 namespace app {

@@ -9,9 +9,9 @@
 #include "cstereo/config.h"
 #include "cstereo/io.h"
 #include "cstereo/view.h"
-#include "lib/ros_image/picture.h"
-#include "lib/support/files.h"
-#include "lib/support/strings.h"
+#include "lib/base/strings.h"
+#include "lib/io/files.h"
+#include "lib/io/ros_image.h"
 
 namespace cstereo {
 namespace python {

@@ -8,7 +8,7 @@
 #include <cstring>
 
 #include "cstereo/pipeline.h"
-#include "lib/ros_image/picture.h"
+#include "lib/io/ros_image.h"
 
 namespace cstereo {
 namespace robot {

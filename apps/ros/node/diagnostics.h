@@ -7,7 +7,7 @@
 #include <cmath>
 
 #include "cstereo/pipeline.h"
-#include "lib/support/strings.h"
+#include "lib/base/strings.h"
 
 namespace cstereo {
 namespace robot {

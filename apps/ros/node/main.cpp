@@ -7,7 +7,7 @@
 #include "apps/ros/node/inputs.h"
 #include "apps/ros/node/outputs.h"
 #include "cstereo/io.h"
-#include "lib/support/size_text.h"
+#include "lib/base/size_text.h"
 
 namespace cstereo {
 namespace robot {

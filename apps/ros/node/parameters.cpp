@@ -8,7 +8,7 @@
 
 #include "cstereo/config.h"
 #include "cstereo/option_table.h"
-#include "lib/support/strings.h"
+#include "lib/base/strings.h"
 
 namespace cstereo {
 namespace robot {

@@ -1,0 +1,121 @@
+#include "apps/cstereo/common/output_kinds.h"
+
+#include <algorithm>
+
+#include "cstereo/io.h"
+#include "cstereo/opencv.h"
+#include "lib/io/files.h"
+
+namespace cstereo {
+namespace results {
+
+void require_extension(const std::string& flag, const std::string& path,
+                       const std::string& extension) {
+  if (support::extension_of(path) == extension) return;
+  throw OptionError(flag + " is " + path + ", but must end in " + extension);
+}
+
+const std::vector<OutputKind>& output_kinds() {
+  using Path = const std::string&;
+  static const std::vector<OutputKind> kinds = {
+      {"output,o",
+       "the map: .png (16-bit, disparity x 256) or .pfm",
+       {"png", "pfm"},
+       "format",
+       Frame::kDisparity,
+       [](Path path, const Options& options) {
+         require_disparity_format(path, options.min_disparity, options.disparities);
+       },
+       [](Path path, const Frame& frame, const ViewStyle&) {
+         return encode_disparity(path, frame.disparity);
+       }},
+      {"overlay",
+       "a picture of the map over the left image",
+       {"png"},
+       "",
+       Frame::kDisparity | Frame::kLeft,
+       [](Path path, const Options&) { require_image_format(path, CV_8UC3); },
+       [](Path path, const Frame& frame, const ViewStyle& style) {
+         cv::Mat picture;
+         overlay(frame.left, frame.disparity, style, picture);
+         draw_scan(frame, picture);
+         return encode_image(path, picture);
+       }},
+      {"confidence",
+       "an 8-bit image: 0 is a guess, 255 is sure",
+       {"png"},
+       "",
+       Frame::kConfidence,
+       [](Path path, const Options&) { require_image_format(path, CV_8UC1); },
+       [](Path path, const Frame& frame, const ViewStyle&) {
+         return encode_image(path, mat_of(frame.confidence));
+       }},
+      {"depth",
+       "depth: .png (16-bit, millimetres) or .pfm (metres)",
+       {"png", "pfm"},
+       "depth-format",
+       Frame::kDepthM,
+       [](Path path, const Options&) { require_depth_format(path); },
+       [](Path path, const Frame& frame, const ViewStyle&) {
+         return encode_depth(path, frame.depth_m);
+       }},
+      {"cloud",
+       "coloured points, in metres: .ply or .pcd",
+       {"ply", "pcd"},
+       "cloud-format",
+       Frame::kPoints,
+       [](Path path, const Options&) { require_cloud_format(path); },
+       [](Path path, const Frame& frame, const ViewStyle&) {
+         return encode_cloud(path, frame.points);
+       }},
+      {"scan",
+       "the nearest obstacle at each angle: .csv",
+       {"csv"},
+       "",
+       Frame::kScan,
+       [](Path path, const Options&) { require_extension("--scan", path, ".csv"); },
+       [](Path, const Frame& frame, const ViewStyle&) { return encode_scan(frame.scan); }},
+      {"rectified",
+       "the grey rectified pair, side by side",
+       {"png"},
+       "",
+       Frame::kLeft | Frame::kRight,
+       [](Path path, const Options&) { require_image_format(path, CV_8UC1); },
+       [](Path path, const Frame& frame, const ViewStyle&) {
+         cv::Mat both;
+         cv::hconcat(mat_of(frame.left), mat_of(frame.right), both);
+         return encode_image(path, both);
+       }},
+      {"dsi",
+       "the census cost volume: .npy, uint8, [y][x][d]",
+       {"npy"},
+       "",
+       Frame::kDsi,
+       [](Path path, const Options&) { require_extension("--dsi", path, ".npy"); },
+       [](Path, const Frame& frame, const ViewStyle&) { return encode_npy(frame.dsi); }},
+  };
+  return kinds;
+}
+
+std::string padded(std::uint64_t number, std::size_t digits) {
+  const std::string text = std::to_string(number);
+  return std::string(digits - std::min(digits, text.size()), '0') + text;
+}
+
+ByOutput files_in(ByOutput folders, const ByOutput& formats, const std::string& name) {
+  for (auto& output : folders) {
+    const OutputKind* kind = output.first;
+    const std::string& format = formats.count(kind) ? formats.at(kind) : kind->formats.front();
+    output.second = support::join(output.second, name) + "." + format;
+  }
+  return folders;
+}
+
+unsigned needs_of(const ByOutput& outputs) {
+  unsigned needs = 0;
+  for (const auto& output : outputs) needs |= output.first->needs;
+  return needs;
+}
+
+}  // namespace results
+}  // namespace cstereo

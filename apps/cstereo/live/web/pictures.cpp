@@ -1,0 +1,100 @@
+#include "apps/cstereo/live/web/pictures.h"
+
+#include <algorithm>
+#include <cmath>
+#include <opencv2/imgproc/imgproc.hpp>
+
+#include "cstereo/io.h"
+#include "cstereo/opencv.h"
+#include "lib/base/strings.h"
+
+namespace cstereo {
+namespace web {
+namespace {
+
+constexpr std::chrono::milliseconds kShortestInterval(66);
+constexpr double kNarrowest = 800, kLongestSide = 1280;  // The legend needs room to be read.
+constexpr double kColourTimeConstantS = 2;
+
+// No value is made up at the edge of an object.
+template <typename Pixel>
+cv::Mat scaled(ImageView<const Pixel> image, int filter = cv::INTER_NEAREST, int across = 1) {
+  const double scale = std::min(std::max(1.0, kNarrowest / image.width),
+                                kLongestSide / std::max(image.width * across, image.height));
+  cv::Mat result;
+  const auto side = [scale](int length) { return std::max(1, cvRound(length * scale)); };
+  cv::resize(mat_of(image), result, {side(image.width), side(image.height)}, 0, 0, filter);
+  return result;
+}
+
+bool has_outputs(const Frame& frame, Picture picture) {
+  const unsigned present = (frame.disparity.data ? Frame::kDisparity : 0U) |
+                           (frame.confidence.data ? Frame::kConfidence : 0U) |
+                           (frame.left.data ? Frame::kLeft : 0U) |
+                           (frame.right.data ? Frame::kRight : 0U);
+  return (outputs_for(picture) & ~present) == 0;
+}
+
+}  // namespace
+
+Picture parse_picture(const std::string& name) {
+  const std::vector<std::string> names = {"overlay", "map", "confidence", "pair"};
+  const auto found = std::find(names.begin(), names.end(), name);
+  if (found != names.end()) return static_cast<Picture>(found - names.begin());
+  throw OptionError("view is " + text::quoted(name) + ", but must be " + text::alternatives(names));
+}
+
+unsigned outputs_for(Picture picture) {
+  const unsigned outputs[kPictures] = {Frame::kDisparity | Frame::kLeft, Frame::kDisparity,
+                                       Frame::kConfidence, Frame::kLeft | Frame::kRight};
+  return outputs[static_cast<int>(picture)];
+}
+
+// The colours' range follows the scene slowly, so that they do not flicker.
+ViewStyle Pictures::steady_style(const Frame& frame) {
+  ViewStyle style = fitted_to(frame.disparity, style_for(frame));
+  const Clock::time_point now = Clock::now();
+  const double elapsed_s = std::chrono::duration<double>(now - styled_).count();
+  const double kept =
+      styled_ == Clock::time_point() ? 0 : std::exp(-elapsed_s / kColourTimeConstantS);
+  style.far_px += kept * (style_.far_px - style.far_px);
+  style.near_px += kept * (style_.near_px - style.near_px);
+  style.opacity = frame.options.opacity;
+  styled_ = now;
+  return style_ = style;
+}
+
+cv::Mat Pictures::draw(Picture picture, const Frame& frame) {
+  if (picture == Picture::Confidence) return scaled(frame.confidence);
+  cv::Mat result;
+  if (picture == Picture::Pair) {
+    cv::hconcat(scaled(frame.left, cv::INTER_LINEAR, 2), scaled(frame.right, cv::INTER_LINEAR, 2),
+                result);
+    return result;
+  }
+  const cv::Mat map = scaled(frame.disparity);
+  if (picture == Picture::Map) {
+    colourise(view_of<const Disparity>(map), steady_style(frame), result);
+  } else {
+    const cv::Mat left = scaled(frame.left, cv::INTER_LINEAR);
+    overlay(view_of<const std::uint8_t>(left), view_of<const Disparity>(map), steady_style(frame),
+            result);
+  }
+  if (frame.options.show_scan) draw_scan(frame, result);
+  return result;
+}
+
+const std::string& Pictures::jpeg(Picture picture, const Frame& frame, std::uint64_t serial) {
+  Kept& kept = kept_[static_cast<int>(picture)];
+  if (kept.serial == serial || Clock::now() < kept.time + kShortestInterval) return kept.jpeg;
+  kept.jpeg.clear();
+  if (!has_outputs(frame, picture)) return kept.jpeg;
+  kept.time = Clock::now();
+  kept.jpeg = encode_image("picture.jpg", draw(picture, frame));
+  kept.serial = serial;
+  ++encoded_;
+  return kept.jpeg;
+}
+
+}  // namespace web
+}  // namespace cstereo

@@ -1,0 +1,50 @@
+// Bundle adjustment of one camera or two, from views of a flat board.
+//
+// OpenCV's solvers are not used, because one solver must serve every lens on every version, weigh
+// the views, and say how sure it is: 2.4 has no fisheye and no errors by view, and the later
+// fisheye solver aborts on a single awkward view.
+#pragma once
+
+#include <vector>
+
+#include "calibration/geometry.h"
+#include "cstereo/chessboard.h"
+
+namespace cstereo {
+namespace calibration {
+
+struct Observation {
+  std::vector<Corners> corners;  ///< One list a camera.
+  Pose pose;                     ///< From the board's axes to the first camera's.
+  double weight;
+};
+
+struct Optics {
+  std::vector<Camera> cameras;
+  Pose between;     ///< From the first camera's axes to the second's.
+  int fixed_terms;  ///< So many of the last coefficients of a rational lens are held at 0.
+};
+
+struct Bundle {
+  std::vector<cv::Vec3d> board;
+  Optics optics;
+  std::vector<Observation> observations;
+};
+
+/// The RMS distance of an observation's corners from where the bundle puts them. Never NaN.
+double error_px(const Bundle& bundle, const Observation& observation);
+double median_error_px(const Bundle& bundle);
+
+/// Moves the optics and the poses to the least weighted sum of squared errors. Returns the standard
+/// deviation of the first camera's focal length, as a part of that length.
+double adjust(Bundle& bundle);
+
+/// Adjusts several times, each time giving less weight to the observations that fit worst.
+void adjust_robustly(Bundle& bundle);
+
+/// A bundle near enough for adjust(), from nothing but the corners that two cameras saw.
+Bundle initial_estimate(const std::vector<BoardView>& views, const Board& board,
+                        const cv::Size& size, Lens lens);
+
+}  // namespace calibration
+}  // namespace cstereo

@@ -1,0 +1,162 @@
+// Loading a calibration, and fitting it to the size of the frames.
+#include "cstereo/calibration.h"
+
+#include <cmath>
+
+#include "calibration/files/formats.h"
+#include "lib/io/files.h"
+
+namespace cstereo {
+namespace {
+
+void validate(const CalibrationHints& hints) {
+  for (const double length : {hints.metres_per_unit, hints.baseline_m, hints.focal_px}) {
+    if (std::isfinite(length) && length >= 0) continue;
+    throw OptionError("a baseline, unit or focal length is " + text::rounded(length) +
+                      ", but must be positive");
+  }
+  const bool sized = hints.width != 0 || hints.height != 0;
+  if (sized && (std::min(hints.width, hints.height) < 1 ||
+                std::max(hints.width, hints.height) > kMaxImageSide)) {
+    throw OptionError("the calibration's size is " + size_text(hints.width, hints.height) +
+                      ", but each side must be 1 to " + std::to_string(kMaxImageSide));
+  }
+}
+
+// Of several rigs, the hinted size keeps the nearest.
+Rig sized_by_hint(const std::vector<Rig>& rigs, const CalibrationHints& hints) {
+  const auto distance = [&](const Rig& rig) {
+    return std::abs(rig.width - hints.width) + std::abs(rig.height - hints.height);
+  };
+  Rig nearest = *std::min_element(rigs.begin(), rigs.end(), [&](const Rig& a, const Rig& b) {
+    return distance(a) < distance(b);
+  });
+  calibration::set_size(nearest, {hints.width, hints.height});
+  return nearest;
+}
+
+// Sides are rounded when an image is resized, so a pixel either way is the same shape.
+bool has_shape(const Rig& rig, int width, int height) {
+  const double across = static_cast<double>(width) / rig.width;
+  return std::fabs(rig.height * across - height) <= std::max(1.0, across);
+}
+
+Rig sized_by_frames(Rig rig, int width, int height, const std::string& name) {
+  if (!calibration::suits_principal_points(rig, {width, height})) {
+    throw Error(name + ": no image size is stated, and the principal points suggest about " +
+                calibration::size_by_principal_points(rig) + ", not the frames' " +
+                size_text(width, height) +
+                "; give the size that it was made at with --calibration-size");
+  }
+  calibration::set_size(rig, {width, height});
+  return rig;
+}
+
+// The rig of a focal length and a baseline has its principal points at the centre.
+Rig centred(Rig rig, int width, int height) {
+  calibration::set_size(rig, {width, height});
+  rig.left.cx_px = rig.right.cx_px = (width - 1) / 2.0;
+  rig.left.cy_px = rig.right.cy_px = (height - 1) / 2.0;
+  validate(rig);
+  return rig;
+}
+
+Rig rig_of_hints(const CalibrationHints& hints) {
+  if (hints.baseline_m == 0) throw OptionError("--focal needs --baseline");
+  if (hints.metres_per_unit > 0 || hints.left_camera != hints.right_camera || !hints.keys.empty() ||
+      hints.model != CalibrationHints::Model::FromFile) {
+    throw OptionError(
+        "--focal takes only --baseline and --calibration-size; the rest describe a file");
+  }
+  const Rig rig = calibration::rectified_rig(
+      calibration::pinhole(hints.focal_px, hints.focal_px, 0, 0), hints.baseline_m);
+  return hints.width == 0 ? rig : centred(rig, hints.width, hints.height);
+}
+
+}  // namespace
+
+Calibration::Calibration(const std::vector<std::string>& paths, const CalibrationHints& hints)
+    : name_(text::join(paths, " and ")) {
+  validate(hints);
+  if (hints.focal_px > 0) {
+    if (!paths.empty())
+      throw OptionError("--focal stands in for a calibration file; give one or the other");
+    name_ = "--focal";
+    format_ = "a focal length and a baseline";
+    rigs_ = {rig_of_hints(hints)};
+    return;
+  }
+  if (paths.empty())
+    throw OptionError("a calibration is one file or two, or --focal with --baseline");
+  if (paths.size() > 2) {
+    throw OptionError("a calibration is one file or two, not " + std::to_string(paths.size()));
+  }
+  calibration::Files files;
+  calibration::Reading reading(hints);
+  for (const std::string& path : paths) {
+    for (const calibration::Fields& file : calibration::read_container(path)) files.push_back(file);
+    if (!support::is_folder(path)) {
+      reading.paths.push_back(path);
+      continue;
+    }
+    for (const std::string& name : support::list_folder(path))
+      reading.paths.push_back(support::join(path, name));
+  }
+  if (paths.size() == 2 && support::same_file(paths[0], paths[1])) {
+    throw Error(paths[0] + " is given twice");
+  }
+  const calibration::Format& format = calibration::format_of(files, hints);
+  const bool arrays = format.read == calibration::read_named_arrays && !files[0].container.empty();
+  format_ = arrays ? files[0].container + " arrays" : format.name;
+  rigs_ = format.read(files, reading);
+  paths_ = reading.paths;
+  try {
+    for (Rig& rig : rigs_) calibration::resolve_ambiguities(rig, format.unit, reading);
+  } catch (const Error& error) {
+    throw Error(name_ + ": " + error.what());
+  }
+  if (hints.width != 0) rigs_ = {sized_by_hint(rigs_, hints)};
+  const Notes& notes = reading.notes;
+  for (auto note = notes.begin(); note != notes.end(); ++note) {
+    if (std::find(notes.begin(), note, *note) == note)
+      notes_.push_back(name_ + ": " + text::printable(*note, 400));
+  }
+}
+
+Rig Calibration::rig_for(int width, int height, Notes* notes) const {
+  const std::string frames = size_text(width, height);
+  const auto note = [&](const std::string& sentence) {
+    if (notes) notes->push_back(name_ + ": " + sentence);
+  };
+  std::vector<std::string> sizes;
+  const Rig* same_shape = nullptr;
+  for (const Rig& rig : rigs_) {
+    if (rig.width == width && rig.height == height) return rig;
+    if (rig.width == 0 && paths_.empty()) return centred(rig, width, height);
+    if (rig.width == 0) {
+      const Rig sized = sized_by_frames(rig, width, height, name_);
+      note("no image size is stated; taken as " + frames + " (--calibration-size says otherwise)");
+      return sized;
+    }
+    if (!same_shape && has_shape(rig, width, height)) same_shape = &rig;
+    sizes.push_back(size_text(rig.width, rig.height));
+  }
+  const std::string mismatch =
+      "made for " + text::join(sizes, " or ") + " images, but the frames are " + frames;
+  if (!same_shape) {
+    throw Error(name_ + ": " + mismatch +
+                ", another shape; calibrate at that size, or correct the stated size with "
+                "--calibration-size");
+  }
+  // A camera's modes crop its sensor differently, so it matters which one was resized.
+  if (std::count_if(rigs_.begin(), rigs_.end(),
+                    [=](const Rig& rig) { return has_shape(rig, width, height); }) > 1) {
+    throw Error(name_ + ": " + mismatch +
+                "; say which they were resized from with --calibration-size");
+  }
+  note("made for " + size_text(same_shape->width, same_shape->height) + " images, and scaled to " +
+       frames + ", which is right if the frames are resized and not cropped");
+  return resized(*same_shape, width, height);
+}
+
+}  // namespace cstereo

@@ -1,0 +1,107 @@
+# A folder is a subject, and a target is what is linked together. rig/, matcher/ and pipeline/ make
+# cstereo::core, which needs no library but CUDA's.
+cstereo_add_library(base base/passwords.cpp)
+
+# These two stand apart as other parts use them too, and a shared core exports only its public names.
+cstereo_add_library(geometry rig/lens.cpp rig/matrix.cpp rig/validate.cpp rig/view.cpp)
+cstereo_add_library(paint pipeline/overlay/colour_scale.cpp pipeline/overlay/painter.cpp)
+
+cstereo_add_library(core
+  rig/raw_image.cpp
+  rig/rig.cpp
+  rig/warp.cpp
+  matcher/cpu/arena.cpp
+  matcher/cpu/descriptors.cpp
+  matcher/cpu/dsi.cpp
+  matcher/cpu/engine.cpp
+  matcher/cpu/filters.cpp
+  matcher/cpu/input.cpp
+  matcher/cpu/output.cpp
+  matcher/cpu/pool.cpp
+  matcher/cpu/portable.cpp
+  matcher/cpu/routines.cpp
+  matcher/cpu/sweeps.cpp
+  matcher/depth.cpp
+  matcher/matcher.cpp
+  matcher/memory.cpp
+  matcher/navigation/host.cpp
+  matcher/option_table.cpp
+  matcher/options.cpp
+  matcher/plan.cpp
+  matcher/presets.cpp
+  matcher/reference/descriptors.cpp
+  matcher/reference/engine.cpp
+  matcher/reference/filters.cpp
+  matcher/reference/input.cpp
+  matcher/reference/output.cpp
+  matcher/reference/volume.cpp
+  matcher/stages.cpp
+  pipeline/frame_pool.cpp
+  pipeline/health/band.cpp
+  pipeline/health/cameras.cpp
+  pipeline/health/check.cpp
+  pipeline/health/correction.cpp
+  pipeline/health/monitor.cpp
+  pipeline/health/survey.cpp
+  pipeline/navigation/depth_range.cpp
+  pipeline/navigation/navigator.cpp
+  pipeline/navigation/plan.cpp
+  pipeline/navigation/scan_file.cpp
+  pipeline/pipeline.cpp
+  pipeline/rectifier.cpp
+  pipeline/self_calibration/calibrator.cpp
+  pipeline/self_calibration/corners.cpp
+  pipeline/self_calibration/estimator.cpp
+  pipeline/self_calibration/fit.cpp
+  pipeline/self_calibration/lucas_kanade.cpp
+  pipeline/self_calibration/model.cpp
+  pipeline/self_calibration/observation.cpp
+  HEADERS api.h depth.h disparity.h error.h geometry.h health.h image.h matcher.h opencv.h
+    opencv_matcher.h option_table.h options.h overlay.h pipeline.h rectification.h rig.h scan.h
+    stages.h stream.h system.h
+)
+target_link_libraries(cstereo_core PRIVATE cstereo::geometry cstereo::paint Threads::Threads)
+target_compile_definitions(cstereo_core PRIVATE CSTEREO_VERSION="${PROJECT_VERSION}")
+# See kernels/rules/depth_view.h.
+set_source_files_properties(matcher/navigation/host.cpp PROPERTIES COMPILE_FLAGS -ffp-contract=off)
+
+# The CPU engine's instruction sets, besides the portable one. It asks the processor before use.
+if(CMAKE_SYSTEM_PROCESSOR MATCHES "^(x86_64|AMD64|amd64)$" AND
+   NOT CMAKE_CXX_COMPILER_VERSION VERSION_LESS 5)
+  target_sources(cstereo_core PRIVATE matcher/cpu/avx2.cpp)
+  target_compile_definitions(cstereo_core PRIVATE CSTEREO_HAS_AVX2)
+elseif(CMAKE_SYSTEM_PROCESSOR MATCHES "^(aarch64|arm64|armv[78].*|arm)$")
+  target_sources(cstereo_core PRIVATE matcher/cpu/neon.cpp)
+  target_compile_definitions(cstereo_core PRIVATE CSTEREO_HAS_NEON)
+  if(CMAKE_SIZEOF_VOID_P EQUAL 4)
+    set_source_files_properties(matcher/cpu/neon.cpp PROPERTIES COMPILE_FLAGS -mfpu=neon)
+  endif()
+endif()
+
+if(CSTEREO_HAS_CUDA)
+  target_sources(cstereo_core PRIVATE
+    matcher/cuda/engine.cpp
+    matcher/cuda/navigation.cpp
+    matcher/cuda/partition.cpp
+    matcher/cuda/queue.cpp
+    matcher/cuda/runtime.cpp
+    matcher/cuda/sgm.cpp
+    matcher/cuda/stages.cpp
+    matcher/cuda/system.cpp
+    matcher/cuda/uploader.cpp
+    pipeline/gpu_queue.cpp
+  )
+  # By its file: given the target, CMake 3.10 fails in a parent project that has not enabled CUDA.
+  target_link_libraries(cstereo_core PRIVATE $<TARGET_FILE:cstereo_kernels> cstereo_cudart)
+  add_dependencies(cstereo_core cstereo_kernels)
+  string(REPLACE ";" " " archs "${CSTEREO_BUILT_ARCHS}")
+  target_compile_definitions(cstereo_core PRIVATE CSTEREO_ARCHS="${archs}")
+else()
+  target_sources(cstereo_core PRIVATE matcher/cuda/absent.cpp pipeline/no_gpu.cpp)
+endif()
+
+add_subdirectory(io)
+if(NOT CSTEREO_CORE_ONLY)
+  add_subdirectory(capture)
+  add_subdirectory(view)
+endif()

@@ -1,6 +1,0 @@
-#define CSTEREO_SIMD_NEON
-#include "lib/core/src/cpu/rows/table.h"
-
-const cstereo::cpu::Routines& cstereo::cpu::neon_routines() {
-  return kRoutines;
-}

@@ -1,0 +1,45 @@
+// A frame's adaptation and descriptors, and the blocks' costs from them.
+#pragma once
+
+#include <vector>
+
+#include "lib/matcher/cpu/sweeps.h"
+
+namespace cstereo {
+namespace cpu {
+
+class DescriptorStage : public Rows {
+ public:
+  DescriptorStage(const Routines& routines, const MatchPlan& plan, Pool& pool, Arena& arena);
+
+  /// A frame calls these two in turn.
+  void adapt(const rules::Grey& left, const rules::Grey& right);
+  void describe(const rules::Grey& left, const rules::Grey& right);
+
+  const rules::Adaptation* adaptation() const { return &adaptation_; }
+  const rules::Descriptors& descriptors() const { return descriptors_; }
+  rules::Grey block_levels() const { return block_levels_; }
+
+  void begin_row(int y, int worker) override;
+  void write_costs(int begin, int end, std::uint8_t* cells, int worker) override;
+
+ private:
+  struct Scratch {
+    std::int16_t *denoised, *column_sums;
+    std::uint32_t* words;
+    CostRow costs;
+  };
+  void describe_strip(const rules::Grey& image, bool is_left, int strip, const Scratch& scratch);
+
+  const Routines& routines_;
+  const MatchPlan& plan_;
+  Pool& pool_;
+  rules::Adaptation adaptation_ = {};
+  rules::Descriptors descriptors_;
+  rules::Plane<std::uint8_t> block_levels_;
+  int stride_;  ///< Of a worker's denoised rows.
+  std::vector<Scratch> scratch_;
+};
+
+}  // namespace cpu
+}  // namespace cstereo

@@ -1,0 +1,130 @@
+#include "lib/matcher/cpu/output.h"
+
+#include <algorithm>
+
+#include "lib/matcher/depth.h"
+#include "lib/rig/raw_image.h"
+
+namespace cstereo {
+namespace cpu {
+namespace {
+
+// `row` is row y of the whole image's map.
+void fill_holes(const rules::SearchSpace& search, rules::Margins margins, int y, Disparity* row) {
+  const int end = search.left + search.width;
+  for (int hole = search.left; hole < end; ++hole) {
+    int past = hole;
+    while (past < end && row[past] == rules::kInvalid) ++past;
+    const int value = rules::background(hole > search.left ? row[hole - 1] : rules::kInvalid,
+                                        past < end ? row[past] : rules::kInvalid);
+    for (; hole < past; ++hole) {
+      if (margins.within(hole, y)) row[hole] = value;
+    }
+  }
+}
+
+// Plain loops, which the compiler vectorises, since a caller's rows have no room past their ends.
+void copy_confident(MatchRow from, const rules::PostProcessing& rule, Disparity* __restrict map,
+                    std::uint8_t* __restrict confidence) {
+  const std::int16_t floor = rule.least_confidence, offset = 16 * rule.search.min_disparity;
+  for (int x = 0; x < from.width; ++x) {
+    const std::int16_t value = from.disparity[x];
+    map[x] = ((value >= 0) & (from.quality[x] >= floor)) ? value + offset : kInvalidDisparity;
+  }
+  for (int x = 0; confidence != nullptr && x < from.width; ++x) {
+    const std::int16_t quality = from.quality[x];
+    confidence[x] = map[x] != kInvalidDisparity ? quality : 0;
+  }
+}
+
+void copy_row(const GreyImage& from, int y, const ImageView<std::uint8_t>& to) {
+  if (!to.empty()) std::copy_n(&from.grey()(0, y), to.width, to.row(y));
+}
+
+}  // namespace
+
+OutputWriter::OutputWriter(const Routines& routines, const MatchPlan& plan, const Pool& pool,
+                           Arena& arena)
+    : routines_(routines), plan_(plan) {
+  const int width = plan.search().width, stride = rules::round_up(width, kMostLanes);
+  const auto row = [&] { return arena.take<std::int16_t>(stride); };
+  for (int i = 0; i < pool.workers(); ++i)
+    scratch_.push_back({row(), row(), row(), nullptr, width, stride});
+  if (plan.options.temporal) history_ = arena.take<rules::History>(width * plan.search().height);
+}
+
+void OutputWriter::write(const EngineCall& call, const Filters& filters, GreyImage& left,
+                         GreyImage& right, Pool& pool) {
+  DepthOutputs outputs = call.outputs;
+  if (outputs.disparity.empty()) {
+    if (own_map_.width() == 0) own_map_ = {plan_.width, plan_.height};
+    outputs.disparity = own_map_;
+  }
+  pool.each(plan_.height, 16, [&](int y, int worker) {
+    copy_row(left, y, outputs.left);
+    copy_row(right, y, outputs.right);
+    write_row(y, filters, left, outputs, scratch_[worker]);
+  });
+  has_history_ = true;
+  const rules::Plane<Disparity> map = plane_of(outputs.disparity);
+  navigation_.scan(call.navigation, map, left.grey(), &pool);
+  const rules::SearchSpace& search = plan_.search();
+  if (plan_.options.fill_holes) {
+    pool.each_row(search.height, [&](int v) {
+      fill_holes(search, left.margins(), search.top + v, &map(0, search.top + v));
+    });
+  }
+  apply_limits(call.navigation, map, plane_of(outputs.confidence), &pool);
+  if (call.geometry == nullptr) return;
+  rules::Reprojection reprojection =
+      make_reprojection(*call.geometry, outputs.disparity, outputs, call.navigation.decimation());
+  reprojection.colours = left.colours();
+  pool.each_row(reprojection.height(), [&](int y) { reproject_row(reprojection, y); });
+}
+
+void OutputWriter::write_row(int y, const Filters& filters, GreyImage& left, const Outputs& outputs,
+                             const MatchRow& scratch) {
+  const rules::PostProcessing& rule = plan_.post;
+  const rules::SearchSpace& search = rule.search;
+  Disparity* const map = outputs.disparity.row(y);
+  std::uint8_t* const confidence = outputs.confidence.empty() ? nullptr : outputs.confidence.row(y);
+  std::fill_n(map, plan_.width, kInvalidDisparity);
+  if (confidence != nullptr) std::fill_n(confidence, plan_.width, 0);
+  const int v = y - search.top;
+  if (v < 0 || v >= search.height) return;
+
+  const std::uint8_t* const grey = &left.grey()(search.left, y);
+  MatchRow row = filters.estimates(rule.pixels.own(v));
+  if (rule.pixels.shift != 0) {
+    routines_.upsample(rule, row, filters.estimates(rule.pixels.other(v, search.height)), grey,
+                       scratch);
+    row = scratch;
+  } else if (rule.fills_gaps) {
+    routines_.fill_gaps(rule, row, scratch);
+    row = scratch;
+  }
+  copy_confident(row, rule, map + search.left,
+                 confidence != nullptr ? confidence + search.left : nullptr);
+  if (history_ != nullptr) steady(v, grey, map + search.left);
+}
+
+void OutputWriter::steady(int v, const std::uint8_t* grey, Disparity* row) {
+  using rules::Temporal;
+  const int width = plan_.search().width, offset = 16 * plan_.search().min_disparity;
+  const int still_grey = plan_.post.adaptation->still_grey;
+  rules::History* const history = history_ + v * width;
+  for (int x = 0; x < width; ++x) {
+    rules::History& past = history[x];
+    if (!has_history_ || std::abs(past.grey - grey[x]) > still_grey) past.frames = 0;
+    past.grey = grey[x];
+    if (row[x] == kInvalidDisparity) continue;
+    const int change = 8 * (row[x] - offset) - past.disparity;
+    if (std::abs(change) > Temporal::kStillDisparity) past.frames = 0;
+    if (past.frames < Temporal::kMostFrames) ++past.frames;
+    past.disparity += change / past.frames;
+    row[x] = (past.disparity + 4) / 8 + offset;
+  }
+}
+
+}  // namespace cpu
+}  // namespace cstereo

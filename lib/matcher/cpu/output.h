@@ -1,0 +1,34 @@
+// From filtered matches to the caller's outputs, a row at a time.
+#pragma once
+
+#include "lib/matcher/cpu/filters.h"
+#include "lib/matcher/cpu/input.h"
+#include "lib/matcher/navigation/host.h"
+
+namespace cstereo {
+namespace cpu {
+
+class OutputWriter {
+ public:
+  OutputWriter(const Routines& routines, const MatchPlan& plan, const Pool& pool, Arena& arena);
+
+  void write(const EngineCall& call, const Filters& filters, GreyImage& left, GreyImage& right,
+             Pool& pool);
+  void forget() { has_history_ = false; }
+
+ private:
+  void write_row(int y, const Filters& filters, GreyImage& left, const Outputs& outputs,
+                 const MatchRow& scratch);
+  void steady(int v, const std::uint8_t* grey, Disparity* row);
+
+  const Routines& routines_;
+  const MatchPlan& plan_;
+  std::vector<MatchRow> scratch_;      ///< For each worker.
+  rules::History* history_ = nullptr;  ///< Null without the temporal filter.
+  bool has_history_ = false;
+  Image<Disparity> own_map_;  ///< Made when a call first needs a map that it does not want.
+  HostNavigation navigation_;
+};
+
+}  // namespace cpu
+}  // namespace cstereo

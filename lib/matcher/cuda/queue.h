@@ -1,0 +1,60 @@
+// Where a frame's launches go, and in what order frames run.
+#pragma once
+
+#include <functional>
+
+#include "kernels/launch/launcher.h"
+#include "lib/matcher/cuda/runtime.h"
+#include "lib/matcher/engine.h"
+
+namespace cstereo {
+namespace cuda {
+
+struct Queue : kernels::Launcher {
+  explicit Queue(const kernels::Launcher& launcher, StageObserver* stage_observer = nullptr)
+      : kernels::Launcher(launcher), observer(stage_observer) {}
+
+  /// Takes the status of a stage's last launch. Throws CudaError, naming the stage, if that failed.
+  void stage(const char* name, cudaError_t status) const {
+    check(status, name);
+    if (observer != nullptr) observer->stage_done(name);
+  }
+
+  StageObserver* observer;  ///< May be null.
+};
+
+using Launches = std::function<void(const Queue&)>;
+
+/// Launches of kernels alone that are the same in every frame. Where CUDA has graphs, they are
+/// recorded at the first run and replayed as one after that.
+class KernelGraph {
+ public:
+  void run(const Queue& queue, const Launches& launches);
+
+ private:
+  std::shared_ptr<void> graph_;
+};
+
+/// A matcher's frames share its working memory, so each waits for the one before it, whichever
+/// streams they are on.
+class FrameOrder {
+ public:
+  /// What is queued on `stream` while this lives is one frame, even if an error cuts it short.
+  class Scope {
+   public:
+    Scope(FrameOrder& order, cudaStream_t stream);
+    Scope(const Scope&) = delete;
+    Scope& operator=(const Scope&) = delete;
+    ~Scope();
+
+   private:
+    cudaEvent_t event_;
+    cudaStream_t stream_;
+  };
+
+ private:
+  OwnedEvent last_frame_ = make_event(cudaEventDisableTiming);
+};
+
+}  // namespace cuda
+}  // namespace cstereo

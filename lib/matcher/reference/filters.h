@@ -1,0 +1,21 @@
+// From winners to filtered estimates, in plain C++. kernels/rules says what each step means.
+#pragma once
+
+#include "kernels/rules/filters.h"
+#include "lib/rig/raw_image.h"
+
+namespace cstereo {
+namespace reference {
+
+using Matches = Image<rules::Match>;
+using Estimates = Image<rules::Estimate>;
+
+Matches check_consistency(const rules::Consistency& check, const Image<rules::Winner>& winners);
+
+Estimates smooth(const rules::Smoothing& rule, int alike_grey, const Matches& matches);
+
+/// A speckle's disparities become kNoMatch.
+void remove_speckles(const rules::Speckles& rule, Estimates& estimates);
+
+}  // namespace reference
+}  // namespace cstereo

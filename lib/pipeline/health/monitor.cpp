@@ -1,0 +1,78 @@
+#include "lib/pipeline/health/monitor.h"
+
+#include "lib/pipeline/rectifier.h"
+
+namespace cstereo {
+namespace pipeline {
+namespace {
+
+using Kind = HealthWarning::Kind;
+
+// A check takes longer than a GPU's match, so most pairs get none.
+constexpr std::uint64_t kOfflineInterval = 32;
+constexpr std::chrono::seconds kLiveInterval(2);
+
+std::string remedy(Kind kind, const Health& health, const Options& options, Pipeline::Mode mode) {
+  const std::string range = "--min-disparity " + std::to_string(health.min_disparity) +
+                            " --disparities " + std::to_string(health.disparities);
+  if (kind == Kind::Range) return "try " + range;
+  if (kind == Kind::Swapped) return "exchange them, or for verged cameras try " + range;
+  if (kind == Kind::RowOffset && self_calibrates(options, mode)) {
+    return "calibrate the rig, unless self-calibration corrects it";
+  }
+  if (kind == Kind::RowOffset && !options.correct_rows)
+    return "calibrate the rig, or give --self-calibrate or --correct-rows";
+  return "raw images need a --calibration that fits the rig";
+}
+
+// The copy keeps the pixels, and gives them back as soon as the check has ended.
+Health check_and_release(Frame frame) {  // NOLINT(performance-unnecessary-value-param)
+  return check_health(frame.left, frame.right, frame.options);
+}
+
+}  // namespace
+
+bool HealthMonitor::is_due() const {
+  if (mode_ == Pipeline::Mode::Offline) {
+    return pairs_ < kOfflineInterval || pairs_ % kOfflineInterval == 0;
+  }
+  return !running_.valid() && (!latest_ || Clock::now() - started_ >= kLiveInterval);
+}
+
+void HealthMonitor::observe(Frame& frame, bool due, Notices& notices) {
+  if (running_.valid() && running_.wait_for(std::chrono::seconds(0)) == std::future_status::ready) {
+    finish(frame.options, notices);
+  }
+  if (due) {
+    started_ = Clock::now();
+    started_pair_ = pairs_;
+    outdated_ = false;
+    const bool live = mode_ == Pipeline::Mode::Live;
+    running_ =
+        std::async(live ? std::launch::async : std::launch::deferred, check_and_release, frame);
+    if (!live) finish(frame.options, notices);
+  }
+  frame.health = latest_;
+  frame.health_age = latest_ ? pairs_ - latest_pair_ : 0;
+  ++pairs_;
+}
+
+void HealthMonitor::finish(const Options& options, Notices& notices) {
+  if (!running_.valid()) return;
+  const Health health = running_.get();
+  if (outdated_) return;
+  latest_ = std::make_shared<const Health>(health);
+  latest_pair_ = started_pair_;
+  for (const HealthWarning& warning : health.warnings) {
+    notices.add_once("fault " + std::to_string(static_cast<int>(warning.kind)),
+                     warning.text + "; " + remedy(warning.kind, health, options, mode_), true);
+  }
+}
+
+void HealthMonitor::forget() {
+  outdated_ = true;
+  latest_.reset();
+}
+
+}  // namespace pipeline
+}  // namespace cstereo

@@ -1,0 +1,441 @@
+#include "cstereo/pipeline.h"
+
+#include <algorithm>
+#include <exception>
+#include <tuple>
+#include <utility>
+
+#include "cstereo/option_table.h"
+#include "lib/base/image_checks.h"
+#include "lib/pipeline/access.h"
+#include "lib/pipeline/frame_pool.h"
+#include "lib/pipeline/health/cameras.h"
+#include "lib/pipeline/health/monitor.h"
+#include "lib/pipeline/navigation/navigator.h"
+#include "lib/pipeline/navigation/plan.h"
+#include "lib/pipeline/overlay/painter.h"
+#include "lib/pipeline/rectifier.h"
+#include "lib/pipeline/self_calibration/calibrator.h"
+
+namespace cstereo {
+namespace pipeline {
+namespace {
+
+constexpr double kSecondNs = 1e9;
+constexpr int kMostInFlight = 4;
+static_assert(kMostInFlight <= self_calibration::kDelay, "a result is due before its pair is done");
+constexpr std::uint64_t kMostDsiBytes = std::uint64_t{1} << 31;
+
+bool follows_on(const TimedPair& pair, std::int64_t last_time_ns) {
+  const double step_ns = static_cast<double>(pair.time_ns) - static_cast<double>(last_time_ns);
+  return !pair.after_cut && step_ns >= 0 && step_ns <= std::max(kSecondNs, 2.0 * pair.period_ns);
+}
+
+bool same(const Rectification& a, const Rectification& b) {
+  const auto fields = [](const RectifiedGeometry& g) {
+    return std::tie(g.width, g.height, g.focal_px, g.focal_y_px, g.left_cx_px, g.right_cx_px,
+                    g.cy_px, g.baseline_m);
+  };
+  return a.maps == b.maps && fields(a.geometry()) == fields(b.geometry());
+}
+
+bool need_another_matcher(const Options& a, const Options& b) {
+  return std::any_of(option_table().begin(), option_table().end(), [&](const OptionRow& row) {
+    return row.of_matcher && row.get(a) != row.get(b);
+  });
+}
+
+// Gives one image of a frame its memory, if it is wanted, and returns the view to write it through.
+struct Placer {
+  FrameBuffers& buffers;
+  const RectifiedGeometry& size;
+  unsigned wanted;
+
+  template <typename Pixel>
+  ImageView<Pixel> operator()(Frame::Output output, ImageView<const Pixel>& view) const {
+    if ((wanted & output) == 0) return {};
+    const ImageView<Pixel> image = buffers.image<Pixel>(output, size.width, size.height);
+    view = image;
+    return image;
+  }
+};
+
+FrameImages place_images(Frame& frame, FrameBuffers& buffers, unsigned wanted) {
+  const Placer place = {buffers, frame.geometry, wanted};
+  const Placer place_depth = {buffers, frame.depth_geometry, wanted};
+  FrameImages outputs;
+  outputs.disparity = place(Frame::kDisparity, frame.disparity);
+  outputs.confidence = place(Frame::kConfidence, frame.confidence);
+  outputs.left = place(Frame::kLeft, frame.left);
+  outputs.right = place(Frame::kRight, frame.right);
+  outputs.depth_m = place_depth(Frame::kDepthM, frame.depth_m);
+  outputs.depth_mm = place_depth(Frame::kDepthMm, frame.depth_mm);
+  outputs.points = place_depth(Frame::kPoints, frame.points);
+  if ((wanted & Frame::kOverlay) != 0) {
+    const OverlayStyle& style = frame.overlay_style;
+    outputs.overlay = buffers.image<BgrPixel>(Frame::kOverlay, style.width, style.height);
+    frame.overlay = outputs.overlay;
+  }
+  return outputs;
+}
+
+// The pipeline may have needed more than was asked for.
+void keep_only(unsigned outputs, Frame& frame) {
+  if ((outputs & Frame::kDisparity) == 0) frame.disparity = {};
+  if ((outputs & Frame::kConfidence) == 0) frame.confidence = {};
+  if ((outputs & Frame::kLeft) == 0) frame.left = {};
+  if ((outputs & Frame::kRight) == 0) frame.right = {};
+}
+
+OverlayStyle without_defaults(OverlayStyle style, const Frame& frame) {
+  if (style.width == 0) {
+    style.width = frame.geometry.width;
+    style.height = frame.geometry.height;
+  }
+  if (style.far_px == style.near_px) {
+    style.far_px = frame.options.min_disparity;
+    style.near_px = style.far_px + std::max(frame.options.disparities - 1, 1);
+  }
+  if (style.opacity < 0) style.opacity = frame.options.opacity;
+  return style;
+}
+
+void require_dsi_fits(const RectifiedGeometry& size, int disparities) {
+  const std::uint64_t bytes = std::uint64_t{1} * size.width * size.height * disparities;
+  if (bytes < kMostDsiBytes) return;
+  throw Error("the DSI of " + size_text(size.width, size.height) + " images at " +
+              std::to_string(disparities) + " disparities has " + std::to_string(bytes >> 20) +
+              " MiB, but must have less than " + std::to_string(kMostDsiBytes >> 20));
+}
+
+void add_dsi(Frame& frame, FrameBuffers& buffers) {
+  VolumeView<std::uint8_t> dsi(nullptr, frame.left.width, frame.left.height,
+                               frame.options.disparities);
+  dsi.data = static_cast<std::uint8_t*>(buffers.block(Frame::kDsi, dsi.cell_count()));
+  CensusDsi(frame.options.min_disparity).run(frame.left, frame.right, dsi);
+  frame.dsi = {dsi.data, dsi.width, dsi.height, dsi.disparities};
+}
+
+// A pair between submit() and receive().
+struct Job {
+  Frame frame;
+  std::shared_ptr<FrameBuffers> buffers;
+  FrameImages images;
+  unsigned outputs = 0;  // As they were asked for.
+  bool watched = false, checked = false;
+  self_calibration::Role role = self_calibration::Role::None;
+  bool matched = false, paints_on_cpu = false;
+
+  // Its pixels have a bearing on the next pair, which therefore cannot start until it is complete.
+  bool feeds_back = false;
+
+  bool complete = false;
+  std::exception_ptr error;
+};
+
+}  // namespace
+}  // namespace pipeline
+
+// Hidden, or its member templates would inherit CSTEREO_API.
+struct __attribute__((visibility("hidden"))) Pipeline::State {
+  explicit State(Mode given) : mode(given), health(mode), cameras(mode) {
+    jobs.reserve(pipeline::kMostInFlight);
+  }
+
+  const Mode mode;
+  Options options;  // Its backend is never Auto, and it has no maps.
+  pipeline::Notices notices;
+  pipeline::Rectifier rectifier;
+  pipeline::HealthMonitor health;
+  pipeline::CameraMonitor cameras;
+  pipeline::FramePool pool;
+  std::int64_t last_time_ns = 0;
+  TimedPair::Origin last_origin = TimedPair::Origin::Camera;
+  MaskReader read_mask;
+  pipeline::NavigationSetup navigation;
+  pipeline::Navigator navigator;
+
+  // The matcher, and what it was made for. It is null until there is a size.
+  std::unique_ptr<DepthMatcher> stereo;
+  Rectification rectification;
+  int width = 0, height = 0;
+  std::unique_ptr<self_calibration::Calibrator> calibrator;  // Null until the rig's first pair.
+
+  OverlayStyle overlay_style;
+  paint::Painter painter;
+  pipeline::GpuSetup gpu_setup;
+  std::function<void(Matcher&)> adjust_matcher;
+
+  // The queue is null on the CPU. It goes first, as it waits for the work that uses the rest.
+  std::vector<pipeline::Job> jobs;
+  std::unique_ptr<pipeline::GpuQueue> gpu;
+
+  void make_matcher(Options wanted) {
+    wanted.rectification = rectification.maps;
+    Matcher matcher(wanted);
+    if (adjust_matcher) adjust_matcher(matcher);
+    matcher.reserve(width, height);
+    std::unique_ptr<pipeline::GpuQueue> queue;
+    if (wanted.backend == Backend::Cuda) queue = pipeline::make_gpu_queue(gpu_setup);
+    stereo.reset(new DepthMatcher(std::move(matcher), rectification.geometry()));
+    gpu = std::move(queue);
+    pool.set_page_locked(gpu ? gpu->page_locked_outputs() : 0);
+  }
+
+  void fit_to(int raw_width, int raw_height) {
+    const Rectification& now = rectifier.for_size(raw_width, raw_height, options, notices);
+    if (stereo && raw_width == width && raw_height == height &&
+        pipeline::same(now, rectification)) {
+      return;
+    }
+    complete_all();
+    gpu.reset();
+    stereo.reset();  // Two need not fit in memory at once.
+    calibrator.reset();
+    health.forget();
+    rectification = now;
+    width = raw_width;
+    height = raw_height;
+    navigation.fit(options, rectification.geometry(), notices);
+    make_matcher(navigation.options);
+  }
+
+  void reset_history() {
+    if (stereo) stereo->reset_history();
+    navigator.forget();
+  }
+
+  void self_calibrate(const TimedPair& pair, Frame& frame) {
+    if (!calibrator) {
+      calibrator.reset(new self_calibration::Calibrator(mode, rectification,
+                                                        rectifier.rig_for_size(width, height)));
+    }
+    if (calibrator->correct(pair, *stereo, frame, notices)) health.forget();
+  }
+
+  void replace_rig(pipeline::Rectifier next) {
+    complete_all();
+    calibrator.reset();
+    rectifier = std::move(next);
+    health.forget();
+    reset_history();
+  }
+
+  // A pair's way: plan, start, review and complete. Its review comes before the next pair's plan:
+  // at once, or within complete() if it needs the pixels.
+  pipeline::Job plan(const TimedPair& pair, unsigned outputs) {
+    pipeline::Job job;
+    Frame& frame = job.frame;
+    frame.time_ns = pair.time_ns;
+    frame.capture_time_ns = pair.capture_time_ns;
+    frame.geometry = rectification.geometry();
+    frame.depth_geometry = pipeline::decimated(frame.geometry, options.decimate);
+    frame.options = navigation.options;
+    self_calibrate(pair, frame);
+    frame.overlay_style = pipeline::without_defaults(overlay_style, frame);
+    frame.pixels = job.buffers = pool.take();
+
+    const int row_step = std::max(1, height / pipeline::CameraMonitor::kLeastRows);
+    const bool sampled_on_gpu = gpu && options.health_check;
+    unsigned needed =
+        outputs |
+        cameras.sample(sampled_on_gpu ? gpu->rows_on_host(pair, row_step) : pair, options);
+    job.outputs = outputs;
+    job.watched = options.health_check && outputs != 0;
+    job.checked = job.watched && health.is_due();
+    job.feeds_back = job.checked || cameras.suspects_fault();
+    job.paints_on_cpu = (outputs & Frame::kOverlay) != 0 && (!gpu || cameras.suspects_fault());
+    const bool with_dsi = outputs & Frame::kDsi;
+    if (with_dsi) pipeline::require_dsi_fits(frame.geometry, frame.options.disparities);
+    if (job.checked || calibrator->wants_pair() || with_dsi) needed |= Frame::kLeft | Frame::kRight;
+    if (job.paints_on_cpu) needed |= Frame::kDisparity | Frame::kLeft;
+    job.images = pipeline::place_images(frame, *job.buffers, needed);
+    job.images.navigation = navigator.request(navigation, outputs, frame, *job.buffers);
+    job.matched = needed != 0 || options.temporal;
+    return job;
+  }
+
+  void start(const TimedPair& pair, pipeline::Job& job) {
+    if (!job.matched) return;
+    pipeline::FrameImages images = job.images;
+    const EngineCall call = {pair.left, pair.right, images, nullptr, nullptr, images.navigation};
+    if (!gpu) return MatcherAccess::compute(*stereo, call);
+    if (job.paints_on_cpu) images.overlay = {};
+    gpu->start(*stereo, pair, images, job.frame.overlay_style);
+  }
+
+  // All that a pair teaches the pipeline.
+  void review(pipeline::Job& job) {
+    Frame& frame = job.frame;
+    cameras.judge(frame, notices);
+    job.role = calibrator->count_pair(frame.camera_fault.empty() && !cameras.out_of_step());
+    if (!frame.camera_fault.empty()) {
+      pipeline::clear_depth(job.images);
+      reset_history();
+      health.forget();
+    } else if (job.watched) {
+      health.observe(frame, job.checked && !cameras.out_of_step(), notices);
+    }
+    frame.notices.swap(notices.waiting);
+  }
+
+  // Jobs are completed in order. A failure is kept for receive().
+  void complete(pipeline::Job& job) {
+    if (job.complete) return;
+    job.complete = true;
+    Frame& frame = job.frame;
+    try {
+      if (gpu && job.matched) gpu->wait();
+      if (job.feeds_back) review(job);
+      calibrator->learn_from(frame, job.role);
+      navigator.deliver(job.images.navigation, frame);
+      if ((job.outputs & Frame::kDsi) != 0) pipeline::add_dsi(frame, *job.buffers);
+      if (job.paints_on_cpu) {
+        painter.paint(frame.overlay_style, frame.disparity, frame.left, job.images.overlay);
+      }
+      pipeline::keep_only(job.outputs, frame);
+    } catch (...) {
+      job.error = std::current_exception();
+    }
+  }
+
+  void complete_all() {
+    for (pipeline::Job& job : jobs) complete(job);
+  }
+};
+
+Pipeline::Pipeline(const Options& options, Mode mode, MaskReader read_mask)
+    : state_(new State(mode)) {
+  state_->read_mask = std::move(read_mask);
+  set_options(options);
+  set_rig(Rectification{options.rectification, RectifiedView()});
+}
+
+Pipeline::~Pipeline() = default;
+Pipeline::Pipeline(Pipeline&&) noexcept = default;
+Pipeline& Pipeline::operator=(Pipeline&&) noexcept = default;
+
+void Pipeline::set_rig(const Rig& rig) {
+  state_->replace_rig(pipeline::Rectifier(rig));
+}
+
+void Pipeline::set_rig(const Rectification& rectification) {
+  state_->replace_rig(pipeline::Rectifier(rectification));
+}
+
+void Pipeline::set_rig(RigForSize rig_for) {
+  state_->replace_rig(pipeline::Rectifier(Rectification(), std::move(rig_for)));
+}
+
+void Pipeline::set_options(const Options& options) {
+  State& state = *state_;
+  Options next = options;
+  next.rectification = nullptr;
+  const Matcher trial(next);  // It checks the options and chooses the backend, without allocating.
+  next.backend = trial.options().backend;
+  pipeline::NavigationSetup navigation = state.navigation;
+  navigation.options = next;
+  navigation.read_mask(next, state.read_mask);
+  if (state.stereo) navigation.fit(next, state.rectification.geometry(), state.notices);
+  const bool rebuild = pipeline::need_another_matcher(navigation.options, state.navigation.options);
+  state.complete_all();
+  if (rebuild && state.stereo) state.make_matcher(navigation.options);
+  if (rebuild || !next.health_check) state.health.forget();
+  if (!trial.fallback_reason().empty()) {
+    state.notices.add_once("fallback", "matching on the CPU: " + trial.fallback_reason());
+  }
+  state.options = next;
+  state.navigation = std::move(navigation);
+}
+
+void Pipeline::set_overlay_style(const OverlayStyle& style) {
+  const bool sized = std::min(style.width, style.height) >= 1 &&
+                     std::max(style.width, style.height) <= kMaxImageSide;
+  if (!sized && (style.width != 0 || style.height != 0)) {
+    throw OptionError("the overlay is " + size_text(style.width, style.height) +
+                      ", but each side must be 1 to " + std::to_string(kMaxImageSide));
+  }
+  if (style.far_px != 0 || style.near_px != 0) paint::check_range(style.far_px, style.near_px);
+  if (style.opacity != -1) paint::check_opacity(style.opacity);
+  state_->overlay_style = style;
+}
+
+const Options& Pipeline::options() const {
+  return state_->options;
+}
+
+RectifiedGeometry Pipeline::prepare(int width, int height) {
+  state_->fit_to(width, height);
+  return state_->rectification.geometry();
+}
+
+Frame Pipeline::process(const TimedPair& pair, unsigned outputs) {
+  if (in_flight() > 0) throw Error("process needs the pairs in flight to be received first");
+  submit(pair, outputs);
+  return receive();
+}
+
+void Pipeline::submit(const TimedPair& pair, unsigned outputs) {
+  State& state = *state_;
+  check_pair(pair.left, pair.right);
+  if (in_flight() == pipeline::kMostInFlight) {
+    throw Error(std::to_string(in_flight()) +
+                " pairs are in flight, which is the most: receive one");
+  }
+  if (in_flight() > 0 && (state.jobs.back().feeds_back || pair.origin != state.last_origin))
+    state.complete_all();
+  state.last_origin = pair.origin;
+  state.rectifier.learn_from(pair, state.options, state.notices);
+  state.fit_to(pair.left.width, pair.left.height);
+  if (!pipeline::follows_on(pair, state.last_time_ns)) state.reset_history();
+  state.last_time_ns = pair.time_ns;
+
+  pipeline::Job planned = state.plan(pair, outputs);
+  state.start(pair, planned);
+  state.jobs.push_back(std::move(planned));
+  pipeline::Job& job = state.jobs.back();
+  try {
+    if (!job.feeds_back) state.review(job);
+  } catch (...) {
+    job.error = std::current_exception();  // The pair is running, so it has to be received.
+  }
+}
+
+Frame Pipeline::receive() {
+  State& state = *state_;
+  if (state.jobs.empty()) throw Error("no pair is in flight: submit one before receiving");
+  state.complete(state.jobs.front());
+  pipeline::Job job = std::move(state.jobs.front());
+  state.jobs.erase(state.jobs.begin());
+  if (!job.error) return std::move(job.frame);
+  std::vector<Notice>& waiting = state.notices.waiting;
+  waiting.insert(waiting.begin(), job.frame.notices.begin(), job.frame.notices.end());
+  std::rethrow_exception(job.error);
+}
+
+int Pipeline::in_flight() const {
+  return static_cast<int>(state_->jobs.size());
+}
+
+bool Pipeline::wait_until_nearly_done() {
+  const State& state = *state_;
+  if (!state.gpu || state.jobs.empty() || state.jobs.back().feeds_back) return false;
+  const pipeline::Job& oldest = state.jobs.front();
+  return oldest.matched && !oldest.complete && state.gpu->wait_until_nearly_done();
+}
+
+std::vector<Notice> Pipeline::finish() {
+  state_->complete_all();
+  state_->health.finish(state_->options, state_->notices);
+  std::vector<Notice> notices;
+  notices.swap(state_->notices.waiting);
+  return notices;
+}
+
+void PipelineAccess::instrument(Pipeline& pipeline, const pipeline::GpuSetup& setup,
+                                std::function<void(Matcher&)> adjust) {
+  pipeline.state_->gpu_setup = setup;
+  pipeline.state_->adjust_matcher = std::move(adjust);
+}
+
+}  // namespace cstereo

@@ -1,0 +1,101 @@
+#include "cstereo/rig.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "lib/base/strings.h"
+#include "lib/rig/lens.h"
+#include "lib/rig/rig.h"
+
+namespace cstereo {
+namespace {
+
+double resized_position(double position_px, double scale) {
+  return (position_px + 0.5) * scale - 0.5;
+}
+
+Image<SourcePoint> map_of(const Camera& camera, const Rotation& rotation,
+                          const RectifiedGeometry& ideal, double cx_px) {
+  const geometry::FieldOfView field(camera);
+  const geometry::Matrix to_raw = geometry::inverse(rotation);
+  const float nowhere = std::numeric_limits<float>::quiet_NaN();
+  Image<SourcePoint> map(ideal.width, ideal.height, {nowhere, nowhere});
+  for (int y = 0; y < ideal.height; ++y) {
+    for (int x = 0; x < ideal.width; ++x) {
+      const geometry::Vector ideal_ray = {
+          {(x - cx_px) / ideal.focal_px, (y - ideal.cy_px) / ideal.focal_y_px, 1}};
+      const geometry::Vector ray = geometry::times(to_raw, ideal_ray);
+      if (!field.contains(ray)) continue;
+      const geometry::Point raw = geometry::project(camera, ray);
+      map(x, y) = {static_cast<float>(raw.x), static_cast<float>(raw.y)};
+    }
+  }
+  return map;
+}
+
+}  // namespace
+
+const char* to_string(Lens lens) {
+  return lens == Lens::Rational      ? "rational"
+         : lens == Lens::Equidistant ? "equidistant"
+                                     : "radial-tangential";
+}
+
+Lens parse_lens(const std::string& name) {
+  for (const Lens lens : {Lens::RadialTangential, Lens::Rational, Lens::Equidistant}) {
+    if (name == to_string(lens)) return lens;
+  }
+  if (name == "fisheye") return Lens::Equidistant;
+  throw OptionError("lens is " + text::quoted(name) +
+                    ", but must be radial-tangential, rational or equidistant (fisheye)");
+}
+
+void validate(const Rig& rig) {
+  geometry::validate_size("image", rig.width, rig.height);
+  geometry::validate_model(rig);
+}
+
+Rig resized(const Rig& rig, int width, int height) {
+  validate(rig);
+  geometry::validate_size("image", width, height);
+  const double across = static_cast<double>(width) / rig.width;
+  const double down = static_cast<double>(height) / rig.height;
+  Rig out = rig;
+  out.width = width;
+  out.height = height;
+  for (Camera* camera : {&out.left, &out.right}) {
+    camera->fx_px *= across;
+    camera->skew_px *= across;
+    camera->fy_px *= down;
+    camera->cx_px = resized_position(camera->cx_px, across);
+    camera->cy_px = resized_position(camera->cy_px, down);
+  }
+  if (!geometry::has_view(rig)) return out;
+  RectifiedGeometry& ideal = out.view.geometry;
+  ideal.width = std::max(1L, std::lrint(ideal.width * across));
+  ideal.height = std::max(1L, std::lrint(ideal.height * down));
+  ideal.focal_px *= across;
+  ideal.focal_y_px *= down;
+  ideal.left_cx_px = resized_position(ideal.left_cx_px, across);
+  ideal.right_cx_px = resized_position(ideal.right_cx_px, across);
+  ideal.cy_px = resized_position(ideal.cy_px, down);
+  return out;
+}
+
+Rectification rectify(const Rig& rig) {
+  validate(rig);
+  Rectification out;
+  out.view = geometry::view_of(rig);
+  if (geometry::leaves_images_untouched(rig, out.view)) return out;
+
+  const RectifiedGeometry& ideal = out.view.geometry;
+  const std::shared_ptr<RectifyMaps> maps = std::make_shared<RectifyMaps>();
+  maps->source_width = rig.width;
+  maps->source_height = rig.height;
+  maps->left = map_of(rig.left, out.view.left_rotation, ideal, ideal.left_cx_px);
+  maps->right = map_of(rig.right, out.view.right_rotation, ideal, ideal.right_cx_px);
+  out.maps = maps;
+  return out;
+}
+
+}  // namespace cstereo

@@ -1,1 +1,0 @@
-cstereo_add_test(config SOURCES config_test.cpp LIBRARIES cstereo::config)

@@ -1,1 +1,0 @@
-cstereo_add_test(support SOURCES files_test.cpp)

@@ -1,1 +1,0 @@
-cstereo_add_test(text SOURCES text_test.cpp LIBRARIES cstereo::text)
