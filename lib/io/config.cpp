@@ -11,9 +11,6 @@ constexpr const char* kVersionKey = "cstereo_settings";
 constexpr int kVersion = 1;
 constexpr std::size_t kLongestMessage = 2000;  // Room for the list of every key.
 
-// The table begins with the rows that release 0.1 has, and this is the last of them.
-constexpr const char* kLastKeyAlwaysWritten = "temporal";
-
 // Before any other key, since a newer file may have keys that we lack.
 void check_version(const YAML::Node& value) {
   int version = 0;
@@ -72,11 +69,8 @@ Options load_options(const std::string& path, Options base) {
 std::string encode_options(const Options& options) {
   validate(options);
   std::string text = std::string(kVersionKey) + ": " + std::to_string(kVersion) + "\n";
-  bool always = true;
   for (const OptionRow& row : option_table()) {
-    const std::string value = row.get(options);
-    if (always || value != row.get(Options())) text += row.name + ": " + spelt(row, value) + "\n";
-    always = always && row.name != kLastKeyAlwaysWritten;
+    text += row.name + ": " + spelt(row, row.get(options)) + "\n";
   }
   return text;
 }

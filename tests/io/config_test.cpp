@@ -10,8 +10,8 @@ namespace cstereo {
 namespace test {
 namespace {
 
-// Version 1, as written. Later releases must still open it.
-const char* const kEverySetting =
+// The matcher's settings, as a file begins.
+const char* const kMatcherSettings =
     "cstereo_settings: 1\npreset: accurate\nbackend: cpu\ndisparities: 96\nmin_disparity: -8\n"
     "roi: [1, 2, 30, 40]\ninput_bits: 12\nthreads: 3\npaths: 8\np1: 7\np2: 99\n"
     "uniqueness_percent: 5\nspeckle_size: 0\nmin_confidence: 40\nsubpixel: false\n"
@@ -32,8 +32,8 @@ class Config : public ::testing::Test {
   TempFolder folder_;
 };
 
-TEST_F(Config, LoadsAndSavesEverySetting) {
-  const Options o = load(kEverySetting);
+TEST_F(Config, LoadsAndSavesTheMatchersSettings) {
+  const Options o = load(kMatcherSettings);
   EXPECT_EQ(o.preset, Preset::Accurate);
   EXPECT_EQ(o.backend, Backend::Cpu);
   EXPECT_EQ((std::vector<int>{o.disparities, o.min_disparity, o.roi.x, o.roi.y, o.roi.width,
@@ -43,7 +43,7 @@ TEST_F(Config, LoadsAndSavesEverySetting) {
   EXPECT_FALSE(o.subpixel || o.left_right_check || o.median);
   EXPECT_TRUE(o.fill_holes && o.temporal);
   save_options(folder_ / "out.yaml", o);
-  EXPECT_EQ(contents_of(folder_ / "out.yaml"), kEverySetting);
+  EXPECT_EQ(contents_of(folder_ / "out.yaml").find(kMatcherSettings), 0u);
 }
 
 TEST_F(Config, DefaultsAreSavedAsWordsAndUndoEverySetting) {
@@ -51,7 +51,7 @@ TEST_F(Config, DefaultsAreSavedAsWordsAndUndoEverySetting) {
   for (const char* line : {"\np2: preset\n", "\nroi: all\n", "\nthreads: auto\n"}) {
     EXPECT_TRUE(contains(defaults, line));
   }
-  const Options undone = load(defaults, load(kEverySetting));
+  const Options undone = load(defaults, load(kMatcherSettings));
   EXPECT_EQ(undone.p2, kFromPreset);
   EXPECT_EQ(encode_options(undone), defaults);
 }
@@ -90,14 +90,19 @@ TEST_F(Config, NamesAnUnknownKeyAndListsTheKnownOnes) {
   }
 }
 
-TEST_F(Config, SavesALaterSettingOnlyIfItIsNotTheDefault) {
-  const std::string later =
-      "engine: staged\nhealth_check: false\ncorrect_rows: true\nopacity: 0.25\n";
-  const Options options = load(later);
+TEST_F(Config, SavesEverySettingEvenAtItsDefault) {
+  const Options options =
+      load("engine: staged\nhealth_check: false\ncorrect_rows: true\nopacity: 0.25\nmask: it's\n");
   EXPECT_EQ(options.engine, Engine::Staged);
   EXPECT_TRUE(options.correct_rows && !options.health_check);
   EXPECT_EQ(options.opacity, 0.25);
-  EXPECT_EQ(encode_options(options), encode_options({}) + later);
+  const Options again = load(encode_options(options));
+  const Options undone = load(encode_options({}), options);
+  for (const OptionRow& row : option_table()) {
+    EXPECT_TRUE(contains(encode_options({}), "\n" + row.name + ": "));
+    EXPECT_EQ(row.get(again), row.get(options));
+    EXPECT_EQ(row.get(undone), row.get({}));
+  }
 }
 
 TEST_F(Config, NamesTheLineOfABadValue) {

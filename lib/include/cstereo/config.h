@@ -19,8 +19,7 @@ namespace cstereo {
 /// key that is unknown or repeated, an impossible value, or a format newer than this library's.
 CSTEREO_API Options load_options(const std::string& path, Options base = Options());
 
-/// The text of a file with these settings. Those that release 0.1 lacks are left out while they
-/// have their defaults, so that it can read the file too. Throws OptionError if one is impossible.
+/// The text of a file that has every setting. Throws OptionError if one is impossible.
 CSTEREO_API std::string encode_options(const Options& options);
 
 /// Writes that text, whole or not at all.
