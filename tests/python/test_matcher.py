@@ -11,42 +11,33 @@ import pytest
 import cstereo
 
 CHANGED = cstereo.Options(
-    "accurate",
-    "cpu",
-    24,
-    -3,
-    (1, 2, 150, 80),
-    10,
-    2,
-    8,
-    11,
-    70,
-    7,
-    13,
-    5,
-    False,
-    False,
-    False,
-    True,
-    True,
+    preset="accurate",
+    backend="cpu",
+    disparities=24,
+    min_disparity=-3,
+    roi=(1, 2, 150, 80),
+    input_bits=10,
+    threads=2,
+    paths=8,
+    p1=11,
+    p2=70,
+    uniqueness_percent=7,
+    speckle_size=13,
+    min_confidence=5,
+    subpixel=False,
+    left_right_check=False,
+    median=False,
+    fill_holes=True,
+    temporal=True,
+    engine="staged",
 )
 
 
 def test_every_option_arrives():
-    assert all(new != old for new, old in zip(CHANGED, cstereo.Options()))
+    for name, new, old in zip(CHANGED._fields, CHANGED, cstereo.Options()):
+        _, _, of_matcher = cstereo._core.describe_option(name)
+        assert (new != old) == of_matcher, name
     assert cstereo.Matcher(CHANGED).options == CHANGED
-
-
-def test_the_fields_and_defaults_are_the_commands(command, tmp_path):
-    import yaml
-
-    path = tmp_path / "settings.yaml"
-    command("bench", "--size", "32x16", "--save-config", path)
-    saved = yaml.safe_load(path.read_text())
-    del saved["cstereo_settings"]
-    words = {"preset": None, "all": None, "auto": 0}
-    defaults = {key: words.get(value, value) for key, value in saved.items()}
-    assert {**defaults, "backend": saved["backend"]} == cstereo.Options()._asdict()
 
 
 def test_the_options_in_force_are_settled():

@@ -14,4 +14,6 @@ def use(image: NDArray[np.uint8], on_gpu: cstereo.DeviceArray) -> None:
     assert_type(rig.geometry.baseline_m, float)
     matcher.compute(on_gpu, on_gpu, out=on_gpu)
     matcher.compute("left.png", "right.png")  # type: ignore[call-overload]
+    assert_type(cstereo.Options(max_depth_m=3).max_depth_m, float)
+    cstereo.Options(disparities="64")  # type: ignore[arg-type]
     cstereo.Options(disparity=64)  # type: ignore[call-arg]

@@ -8,7 +8,7 @@ import numpy as np
 from . import _core
 from ._arrays import DeviceArray, Gpu, Shape, View, input_view, output_view, require_apart
 from ._errors import Error, OptionError
-from ._options import Options, texts_of, value_of
+from ._options import Options, texts_of, values_of
 from ._rig import Geometry, Rig, core_rig
 
 if TYPE_CHECKING:
@@ -30,20 +30,21 @@ class Matcher:
     """Matches pairs with one set of Options, and keeps its working memory between them.
 
     Depth and points need `rig`: a Rig for raw frames, or the Geometry of rectified ones.
-    `settings`, such as engine="staged", override `options`.
+    `settings`, such as disparities=64, override `options`.
     Threads that share a matcher take turns. Two matchers run side by side.
     """
 
     def __init__(
         self, options: Options = Options(), rig: Union[Rig, Geometry, None] = None, **settings: Any
     ) -> None:
-        for name in settings:
-            if not _core.describe_option(name)[2]:
+        texts = texts_of(options, settings)
+        for name, value in options._replace(**settings)._asdict().items():
+            _, _, of_matcher = _core.describe_option(name)
+            if not of_matcher and value != Options._field_defaults[name]:
                 raise OptionError(f"{name} is a setting of Pipeline, not of Matcher")
         self._geometry = rig.geometry if isinstance(rig, Rig) else rig
-        self._matcher = _core.Matcher(texts_of(options, settings), core_rig(rig))
-        texts = self._matcher.options()
-        self._options = Options(*(value_of(name, texts[name]) for name in Options._fields))
+        self._matcher = _core.Matcher(texts, core_rig(rig))
+        self._options = Options(**values_of(self._matcher.options()))
         self._gpu = Gpu(self._options.backend, self.fallback_reason)
         self._lock = threading.Lock()
 

@@ -2,38 +2,13 @@
 
 import json
 import numbers
-from typing import Any, Dict, NamedTuple, Optional, Tuple
+from collections import namedtuple
+from typing import TYPE_CHECKING, Any, Dict, NamedTuple, Tuple
 
 import numpy as np
 
 from . import _core
 from ._errors import OptionError
-
-
-class Options(NamedTuple):
-    """A Matcher's settings, to be given by name. None leaves one to the preset.
-
-    This tuple never grows. Any other setting, such as `engine`, is a keyword of Matcher or Pipeline.
-    """
-
-    preset: str = "balanced"
-    backend: str = "auto"
-    disparities: int = 128
-    min_disparity: int = 0
-    roi: Optional[Tuple[int, int, int, int]] = None  # x, y, width, height; None is everything.
-    input_bits: int = 0  # 0 looks at each pair.
-    threads: int = 0  # 0 is one for each core.
-    paths: Optional[int] = None
-    p1: Optional[int] = None
-    p2: Optional[int] = None
-    uniqueness_percent: Optional[int] = None
-    speckle_size: Optional[int] = None
-    min_confidence: int = 0
-    subpixel: bool = True
-    left_right_check: bool = True
-    median: bool = True
-    fill_holes: bool = False
-    temporal: bool = False
 
 
 class OptionRow(NamedTuple):
@@ -94,6 +69,27 @@ def value_of(name: str, text: str) -> Any:
 
 def values_of(texts: Dict[str, str]) -> Dict[str, Any]:
     return {name: value_of(name, text) for name, text in texts.items()}
+
+
+def make_options() -> Any:
+    """A named tuple with a field for each row of the table."""
+    rows = option_table()
+    made: Any = namedtuple("Options", [row.name for row in rows])  # type: ignore[misc]
+    made.__doc__ = """The settings of a Matcher or a Pipeline, to be given by name.
+
+    None stands for a settings file's `preset` and `all`, and 0 for a number's `auto`.
+    """
+    made._field_defaults = {row.name: value_of(row.name, row.default) for row in rows}
+    made.__new__.__defaults__ = tuple(made._field_defaults.values())
+    for row in rows:
+        getattr(made, row.name).__doc__ = f"{row.help}: {row.range} ({row.default or 'none'})"
+    return made
+
+
+if TYPE_CHECKING:
+    from ._option_types import Options as Options
+else:
+    Options = make_options()
 
 
 def texts_of(options: Options, settings: Dict[str, Any]) -> Dict[str, str]:
