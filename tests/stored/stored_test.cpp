@@ -1,5 +1,6 @@
 // Each folder here holds files that one release wrote, and every later release must read them to
 // the same values. Never change or remake one: a new version of a format gets a new folder.
+// 3329fd5 is the last commit that called itself 0.1.0. Its recordings are those of recording-2.
 #include <cmath>
 
 #include "cstereo/calibration.h"
@@ -14,8 +15,8 @@ namespace {
 
 using Numbers = std::vector<double>;
 
-std::string stored(const std::string& name) {
-  return source_path("tests/stored/0.1.0/" + name);
+std::string stored(const std::string& name, const std::string& folder = "0.1.0") {
+  return source_path("tests/stored/" + folder + "/" + name);
 }
 
 template <typename Range>
@@ -52,6 +53,31 @@ TEST(Stored, RigFiles) {
   expect_the_rig(Calibration({stored("left.yaml"), stored("right.yaml")}).rigs().at(0), 640, 480);
 }
 
+TEST(Stored, RigFilesWithSkewPrismAndTilt) {
+  const std::vector<std::string> own = {stored("rig.yaml", "3329fd5")};
+  const std::vector<std::string> ros = {stored("left.yaml", "3329fd5"),
+                                        stored("right.yaml", "3329fd5")};
+  for (const auto& files : {own, ros}) {
+    SCOPED_TRACE(files[0]);
+    const Rig rig = Calibration(files).rigs().at(0);
+    const Camera &left = rig.left, &right = rig.right;
+    EXPECT_EQ(cv::Size(rig.width, rig.height), cv::Size(640, 480));
+    EXPECT_EQ((Numbers{left.fx_px, left.fy_px, left.cx_px, left.cy_px, left.skew_px, right.fx_px,
+                       right.fy_px, right.cx_px, right.cy_px, right.skew_px}),
+              (Numbers{520, 521, 319.5, 238.25, 0, 522, 523, 321.5, 240.75, 0.75}));
+    EXPECT_EQ(left.lens, Lens::Rational);
+    expect_near(left.distortion, {-0.28, 0.07, 0.001, -0.002, 0.01, 0.02, 0.03, 0.00001});
+    expect_near(left.prism_and_tilt, {0.001, -0.002, 0.003, -0.004, 0.005, -0.006});
+    EXPECT_EQ(right.lens, Lens::RadialTangential);
+    expect_near(right.distortion, {-0.1, 0.02, 0.003, -0.004, 0.005, 0, 0, 0});
+    expect_near(right.prism_and_tilt, Numbers(6, 0));
+    expect_near(rig.rotation, {1, 0, 0, 0, 0.96, -0.28, 0, 0.28, 0.96});
+    expect_near(rig.translation_m, {-0.125, 0.002, -0.001});
+    EXPECT_TRUE(rig.metric);
+    EXPECT_EQ(rig.view.geometry.focal_px, files == ros ? 797.8481190759151 : 0);
+  }
+}
+
 TEST(Stored, Settings) {
   const Options o = load_options(stored("settings.yaml"));
   EXPECT_EQ(o.preset, Preset::Accurate);
@@ -64,6 +90,48 @@ TEST(Stored, Settings) {
   EXPECT_TRUE(o.fill_holes && o.temporal);
 }
 
+TEST(Stored, SettingsOfThePipeline) {
+  const Options o = load_options(stored("settings.yaml", "3329fd5"));
+  EXPECT_EQ(o.preset, Preset::Accurate);
+  EXPECT_EQ(o.backend, Backend::Cpu);
+  EXPECT_EQ(o.engine, Engine::Staged);
+  EXPECT_EQ(o.self_calibrate, Switch::Off);
+  EXPECT_EQ(o.mask, "robot's #1: body.png");
+  EXPECT_EQ((std::vector<int>{o.disparities, o.min_disparity, o.roi.x, o.roi.y, o.roi.width,
+                              o.roi.height, o.input_bits, o.threads, o.paths, o.p1, o.p2,
+                              o.uniqueness_percent, o.speckle_size, o.min_confidence, o.decimate}),
+            (std::vector<int>{24, -4, 1, 2, 30, 10, 12, 2, 8, 9, 90, 7, 33, 5, 2}));
+  EXPECT_EQ((Numbers{o.opacity, o.min_depth_m, o.max_depth_m, o.camera_height_m, o.camera_tilt_deg,
+                     o.camera_roll_deg, o.scan_min_height_m, o.scan_max_height_m, o.scan_step_deg,
+                     o.scan_range_m, o.scan_blind_range_m}),
+            (Numbers{0.25, 0.5, 12.5, 0.4, 10.5, -2.5, 0.1, 0.9, 1.5, 8, 0.75}));
+  EXPECT_FALSE(o.subpixel || o.left_right_check || o.median || o.health_check || o.auto_range);
+  EXPECT_TRUE(o.fill_holes && o.temporal && o.correct_rows && o.scan_past_holes && o.show_scan);
+}
+
+// Over other values, so that each word is seen to be read.
+TEST(Stored, SettingsThatAreWords) {
+  const Options o = load_options(stored("settings_default.yaml", "3329fd5"),
+                                 load_options(stored("settings.yaml", "3329fd5")));
+  EXPECT_EQ(o.preset, Preset::Balanced);
+  EXPECT_EQ(o.backend, Backend::Auto);
+  EXPECT_EQ((std::vector<int>{o.disparities, o.min_disparity, o.roi.width, o.input_bits, o.threads,
+                              o.min_confidence}),
+            (std::vector<int>{128, 0, 0, 0, 0, 0}));
+  EXPECT_EQ((std::vector<int>{o.paths, o.p1, o.p2, o.uniqueness_percent, o.speckle_size}),
+            std::vector<int>(5, kFromPreset));
+  EXPECT_TRUE(o.subpixel && o.left_right_check && o.median && !o.fill_holes && !o.temporal);
+}
+
+Numbers count_and_sum(const Image<float>& map) {
+  double count = 0, sum = 0;
+  for (const float value : map.pixels()) {
+    count += std::isfinite(value);
+    sum += std::isfinite(value) ? value : 0;
+  }
+  return {count, sum};
+}
+
 // The figures are those that Pillow and NumPy read from the files.
 TEST(Stored, Maps) {
   for (const char* name : {"map.png", "map.pfm"}) {
@@ -72,12 +140,13 @@ TEST(Stored, Maps) {
     ASSERT_EQ(cv::Size(map.width(), map.height()), cv::Size(48, 20));
     EXPECT_EQ((Numbers{map(0, 3), map(6, 4), map(6, 15), map(8, 15)}),
               (Numbers{INFINITY, 2.9375, INFINITY, 6.3125}));
-    double count = 0, sum = 0;
-    for (const float value : map.pixels()) {
-      count += std::isfinite(value);
-      sum += std::isfinite(value) ? value : 0;
-    }
-    EXPECT_EQ((Numbers{count, sum}), (Numbers{866, 3920.5625}));
+    EXPECT_EQ(count_and_sum(map), (Numbers{866, 3920.5625}));
+
+    const Image<float> later = read_disparity(stored(name, "3329fd5"));
+    ASSERT_EQ(cv::Size(later.width(), later.height()), cv::Size(48, 20));
+    EXPECT_EQ((Numbers{later(4, 3), later(6, 3), later(4, 15), later(7, 15)}),
+              (Numbers{5.9375, 5.875, INFINITY, 6.0625}));
+    EXPECT_EQ(count_and_sum(later), (Numbers{848, 5092.3125}));
   }
 }
 
@@ -111,7 +180,7 @@ void expect_recordings(const std::string& folder, std::int64_t capture_time_ns) 
   for (const auto& recording : recordings) {
     SCOPED_TRACE(recording.name);
     CaptureOptions options;
-    options.sources = {source_path("tests/stored/" + folder + "/" + recording.name)};
+    options.sources = {stored(recording.name, folder)};
     Capture capture(options);
     CapturedPair pair;
     for (int frame = 0; frame < 2; ++frame) {
