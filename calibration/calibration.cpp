@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "calibration/files/formats.h"
+#include "calibration/hints.h"
 #include "lib/io/files.h"
 
 namespace cstereo {
@@ -45,8 +46,8 @@ Rig sized_by_frames(Rig rig, int width, int height, const std::string& name) {
   if (!calibration::suits_principal_points(rig, {width, height})) {
     throw Error(name + ": no image size is stated, and the principal points suggest about " +
                 calibration::size_by_principal_points(rig) + ", not the frames' " +
-                size_text(width, height) +
-                "; give the size that it was made at with --calibration-size");
+                size_text(width, height) + "; give the size that it was made at with " +
+                spelt(hint::kSize));
   }
   calibration::set_size(rig, {width, height});
   return rig;
@@ -62,11 +63,12 @@ Rig centred(Rig rig, int width, int height) {
 }
 
 Rig rig_of_hints(const CalibrationHints& hints) {
-  if (hints.baseline_m == 0) throw OptionError("--focal needs --baseline");
+  if (hints.baseline_m == 0)
+    throw OptionError(spelt(hint::kFocal) + " needs " + spelt(hint::kBaseline));
   if (hints.metres_per_unit > 0 || hints.left_camera != hints.right_camera || !hints.keys.empty() ||
       hints.model != CalibrationHints::Model::FromFile) {
-    throw OptionError(
-        "--focal takes only --baseline and --calibration-size; the rest describe a file");
+    throw OptionError(spelt(hint::kFocal) + " takes only " + spelt(hint::kBaseline) + " and " +
+                      spelt(hint::kSize) + "; the rest describe a file");
   }
   const Rig rig = calibration::rectified_rig(
       calibration::pinhole(hints.focal_px, hints.focal_px, 0, 0), hints.baseline_m);
@@ -80,14 +82,16 @@ Calibration::Calibration(const std::vector<std::string>& paths, const Calibratio
   validate(hints);
   if (hints.focal_px > 0) {
     if (!paths.empty())
-      throw OptionError("--focal stands in for a calibration file; give one or the other");
-    name_ = "--focal";
+      throw OptionError(spelt(hint::kFocal) +
+                        " stands in for a calibration file; give one or the other");
+    name_ = spelt(hint::kFocal);
     format_ = "a focal length and a baseline";
     rigs_ = {rig_of_hints(hints)};
     return;
   }
   if (paths.empty())
-    throw OptionError("a calibration is one file or two, or --focal with --baseline");
+    throw OptionError("a calibration is one file or two, or " + spelt(hint::kFocal) + " with " +
+                      spelt(hint::kBaseline));
   if (paths.size() > 2) {
     throw OptionError("a calibration is one file or two, not " + std::to_string(paths.size()));
   }
@@ -135,7 +139,8 @@ Rig Calibration::rig_for(int width, int height, Notes* notes) const {
     if (rig.width == 0 && paths_.empty()) return centred(rig, width, height);
     if (rig.width == 0) {
       const Rig sized = sized_by_frames(rig, width, height, name_);
-      note("no image size is stated; taken as " + frames + " (--calibration-size says otherwise)");
+      note("no image size is stated; taken as " + frames + " (" + spelt(hint::kSize) +
+           " says otherwise)");
       return sized;
     }
     if (!same_shape && has_shape(rig, width, height)) same_shape = &rig;
@@ -145,14 +150,14 @@ Rig Calibration::rig_for(int width, int height, Notes* notes) const {
       "made for " + text::join(sizes, " or ") + " images, but the frames are " + frames;
   if (!same_shape) {
     throw Error(name_ + ": " + mismatch +
-                ", another shape; calibrate at that size, or correct the stated size with "
-                "--calibration-size");
+                ", another shape; calibrate at that size, or correct the stated size with " +
+                spelt(hint::kSize));
   }
   // A camera's modes crop its sensor differently, so it matters which one was resized.
   if (std::count_if(rigs_.begin(), rigs_.end(),
                     [=](const Rig& rig) { return has_shape(rig, width, height); }) > 1) {
-    throw Error(name_ + ": " + mismatch +
-                "; say which they were resized from with --calibration-size");
+    throw Error(name_ + ": " + mismatch + "; say which they were resized from with " +
+                spelt(hint::kSize));
   }
   note("made for " + size_text(same_shape->width, same_shape->height) + " images, and scaled to " +
        frames + ", which is right if the frames are resized and not cropped");

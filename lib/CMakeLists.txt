@@ -25,6 +25,7 @@ cstereo_add_library(core
   matcher/matcher.cpp
   matcher/memory.cpp
   matcher/navigation/host.cpp
+  matcher/option_spelling.cpp
   matcher/option_table.cpp
   matcher/options.cpp
   matcher/plan.cpp
@@ -58,7 +59,7 @@ cstereo_add_library(core
   pipeline/self_calibration/observation.cpp
   HEADERS api.h depth.h disparity.h error.h geometry.h health.h image.h matcher.h opencv.h
     opencv_matcher.h option_table.h options.h overlay.h pipeline.h rectification.h rig.h scan.h
-    stages.h stream.h system.h
+    spelling.h stages.h stream.h system.h
 )
 target_link_libraries(cstereo_core PRIVATE cstereo::geometry cstereo::paint Threads::Threads)
 target_compile_definitions(cstereo_core PRIVATE CSTEREO_VERSION="${PROJECT_VERSION}")

@@ -12,6 +12,7 @@
 
 #include "apps/cstereo/common/command_line.h"
 #include "cstereo/error.h"
+#include "cstereo/spelling.h"
 #include "lib/base/passwords.h"
 
 namespace cstereo {
@@ -101,6 +102,7 @@ void finish_output() {
 int main(int argc, char** argv) {
   cstereo::app::guard_streams();
   cstereo::app::spare_address_space();
+  cstereo::set_spelling(cstereo::Spelling::Flag);
   // A camera's URL may have been given where a file or a number belongs.
   const auto report = [=](std::string message) {
     for (int i = 1; i < argc; ++i) {

@@ -7,6 +7,7 @@
 
 #include "apps/gst/caps.h"
 #include "apps/gst/converter.h"
+#include "cstereo/spelling.h"
 #include "lib/capture/media_pipeline.h"
 
 namespace cstereo {
@@ -234,6 +235,7 @@ void init_class(gpointer type, gpointer) noexcept {
 }
 
 gboolean init_plugin(GstPlugin* plugin) {
+  set_spelling(Spelling::Property);
   const GType type = g_type_register_static_simple(GST_TYPE_VIDEO_FILTER, "GstCstereo",
                                                    sizeof(GstVideoFilterClass), init_class,
                                                    sizeof(Element), init_instance, GTypeFlags());

@@ -1,5 +1,6 @@
 // What a file leaves open or gets wrong: its unit, its size, and its order of cameras.
 #include "calibration/files/formats.h"
+#include "calibration/hints.h"
 
 namespace cstereo {
 namespace calibration {
@@ -20,13 +21,13 @@ double guess_unit(double baseline, Unit unit, Notes& notes) {
       "the baseline is " + text::rounded(baseline) +
       (unit == Unit::Unknown ? " with no unit" : ", unlikely in this format's usual unit");
   if (baseline >= kSurelyMetres && baseline < kSurelyMillimetres) {
-    notes.push_back(found +
-                    ", so there is no depth until --calibration-unit or --baseline is given");
+    notes.push_back(found + ", so there is no depth until " + spelt(hint::kUnit) + " or " +
+                    spelt(hint::kBaseline) + " is given");
     return 0;
   }
   const bool metres = baseline < kSurelyMetres;
-  notes.push_back(found + "; taken as " + (metres ? "metres" : "millimetres") +
-                  " (--calibration-unit or --baseline says otherwise)");
+  notes.push_back(found + "; taken as " + (metres ? "metres" : "millimetres") + " (" +
+                  spelt(hint::kUnit) + " or " + spelt(hint::kBaseline) + " says otherwise)");
   return metres ? 1 : 0.001;
 }
 
@@ -46,7 +47,8 @@ void convert_to_metres(Rig& rig, Unit unit, Reading& reading) {
   reading.notes.push_back(
       "a baseline of " +
       (metres < 1 ? text::rounded(metres * 1000) + " mm" : text::rounded(metres) + " m") +
-      " is implausible, and scales every depth; measure it, and give it with --baseline");
+      " is implausible, and scales every depth; measure it, and give it with " +
+      spelt(hint::kBaseline));
 }
 
 // NumPy's shape has the height first. A K may also be of a binned or a cropped sensor mode.
@@ -55,17 +57,17 @@ void check_size(Rig& rig, Notes& notes) {
   if (suits_principal_points(rig, {rig.width, rig.height})) return;
   if (suits_principal_points(rig, {rig.height, rig.width})) {
     set_size(rig, {rig.height, rig.width});
-    notes.push_back("the size " + stated +
-                    " was taken as [height, width], since the principal points suit " +
-                    size_text(rig.width, rig.height) + " (--calibration-size says otherwise)");
+    notes.push_back(
+        "the size " + stated + " was taken as [height, width], since the principal points suit " +
+        size_text(rig.width, rig.height) + " (" + spelt(hint::kSize) + " says otherwise)");
     return;
   }
   const bool larger = rig.left.cx_px > rig.width / 2.0;
   notes.push_back("the principal points are far from the centre of the stated " + stated +
                   ", so the matrices may be of a " + (larger ? "larger" : "smaller") +
                   " image, of about " + size_by_principal_points(rig) +
-                  "; if so, depth is wrong: give that size with --calibration-size, or calibrate "
-                  "in this sensor mode");
+                  "; if so, depth is wrong: give that size with " + spelt(hint::kSize) +
+                  ", or calibrate in this sensor mode");
 }
 
 }  // namespace

@@ -1,5 +1,7 @@
 #include "calibration/files/cameras.h"
 
+#include "calibration/hints.h"
+
 namespace cstereo {
 namespace calibration {
 namespace {
@@ -119,13 +121,11 @@ void doubt_pinhole(const Camera& camera, const Fields& fields, Notes& notes) {
   if (k.size() != 4 || cv::norm(k) == 0) return;
   const bool wide_yet_straight = camera.cx_px > 0.75 * camera.fx_px && k[0] > -0.1;
   if (wide_yet_straight || std::hypot(k[2], k[3]) > 0.01) {
-    coefficients.fail(
-        "has 4 numbers, which may be a fisheye's or a pinhole's; say which with "
-        "--calibration-lens");
+    coefficients.fail("has 4 numbers, which may be a fisheye's or a pinhole's; say which with " +
+                      spelt(hint::kLens));
   }
-  notes.emplace_back(
-      "its 4 distortion coefficients were taken as a pinhole's k1, k2, p1, p2 "
-      "(--calibration-lens says otherwise)");
+  notes.emplace_back("its 4 distortion coefficients were taken as a pinhole's k1, k2, p1, p2 (" +
+                     spelt(hint::kLens) + " says otherwise)");
 }
 
 double metres_in(const std::string& unit) {

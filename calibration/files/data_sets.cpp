@@ -1,5 +1,6 @@
 // The files of EuRoC, KITTI and Middlebury.
 #include "calibration/files/formats.h"
+#include "calibration/hints.h"
 
 namespace cstereo {
 namespace calibration {
@@ -30,8 +31,8 @@ Rigs read_kitti(const Files& files, Reading& reading) {
   const Fields left = camera(chosen ? reading.hints.left_camera : first);
   const Fields right = camera(chosen ? reading.hints.right_camera : first + 1);
   if (!chosen && colour && camera(0).find(kProjection)) {
-    reading.notes.emplace_back(
-        "using the colour cameras, 2 and 3 (--calibration-cameras 0,1 picks the grey ones)");
+    reading.notes.emplace_back("using the colour cameras, 2 and 3 (" +
+                               spelt(hint::kCameras, "0,1") + " picks the grey ones)");
   }
   reading.size_is_sure = true;
   // The colour cameras' projections are a few millimetres off one line. The images were rectified

@@ -5,6 +5,8 @@
 #include <memory>
 #include <set>
 
+#include "calibration/hints.h"
+
 namespace cstereo {
 namespace calibration {
 namespace {
@@ -121,8 +123,9 @@ Field Fields::find(const std::string& names) const {
       const bool rival = other.path != found.path || other.key == found.key ||
                          (other.key.find('.') != std::string::npos && name == first_name);
       if (!rival || same_value(found, other)) continue;
-      found.fail("is given twice: " + other.key + " in " + other.path + " has another value" +
-                 (other.key == found.key ? "" : "; --calibration-keys can name the one to use"));
+      found.fail(
+          "is given twice: " + other.key + " in " + other.path + " has another value" +
+          (other.key == found.key ? "" : "; " + spelt(hint::kKeys) + " can name the one to use"));
     }
   }
   return found;

@@ -1,6 +1,8 @@
 // Telling the formats apart.
 #include "calibration/files/formats.h"
 
+#include "calibration/hints.h"
+
 namespace cstereo {
 namespace calibration {
 namespace {
@@ -78,9 +80,8 @@ const Format& format_of(const Fields& file) {
     if (format.recognise(file)) return format;
   }
   file.fail(
-      "is in none of the calibration formats; if it holds a rig, say which key is what with "
-      "--calibration-keys. Its keys are " +
-      file.keys());
+      "is in none of the calibration formats; if it holds a rig, say which key is what with " +
+      spelt(hint::kKeys) + ". Its keys are " + file.keys());
 }
 
 }  // namespace

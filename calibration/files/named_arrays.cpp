@@ -4,6 +4,7 @@
 #include <cstring>
 
 #include "calibration/files/formats.h"
+#include "calibration/hints.h"
 
 namespace cstereo {
 namespace calibration {
@@ -68,7 +69,7 @@ struct Parts {
       }
       if (names_of.count(part) == 0) {
         throw OptionError(
-            "--calibration-keys has " + text::quoted(entry) +
+            spelt(hint::kKeys) + " has " + text::quoted(entry) +
             ", but takes K1, D1, K2, D2, R, T or size=KEY, and pose=direct or inverse");
       }
       Field field = all.find(text::replaced(sides[1], " ", "_"));
@@ -90,12 +91,11 @@ struct Parts {
     if (has_pinhole(all) && !has_pinhole(left) && !has_pinhole(right) && part[0] == 'K') {
       all.fail(
           "holds one camera, but a rig is two cameras and the pose between them; calibrate them as "
-          "a pair, or for rectified images give --focal and --baseline");
+          "a pair, or for rectified images give " +
+          spelt(hint::kFocal) + " and " + spelt(hint::kBaseline));
     }
-    all.fail(
-        "lacks " + what +
-        "; give the calibration's second file too, or name the key, as in --calibration-keys " +
-        part + "=KEY. Its keys are " + all.keys());
+    all.fail("lacks " + what + "; give the calibration's second file too, or name the key, as in " +
+             spelt(hint::kKeys, part + std::string("=KEY")) + ". Its keys are " + all.keys());
   }
 };
 
@@ -136,8 +136,9 @@ StatedPose place(Rig& rig, const Parts& parts, std::string& taken) {
     set_pose(rig, inverted ? inverse : direct);
     if (marks == either && parts.sense.empty() && is_swapped(rig)) {
       parts.all.fail("is ambiguous: by " + taken +
-                     ", either the cameras are swapped (say so with --calibration-keys "
-                     "pose=direct) or the pose is the inverse of OpenCV's (pose=inverse)");
+                     ", either the cameras are swapped (say so with " +
+                     spelt(hint::kKeys, "pose=direct") +
+                     ") or the pose is the inverse of OpenCV's (pose=inverse)");
     }
     if (inverted) taken += ", inverted,";
   };

@@ -1,6 +1,7 @@
 // ROS's camera_info, one for each camera: as camera_calibration saves it, or as a topic's echo
 // prints the message. Each camera's R and P imply the pose, with Tx = -fx * baseline.
 #include "calibration/files/formats.h"
+#include "calibration/hints.h"
 #include "lib/io/files.h"
 
 namespace cstereo {
@@ -47,7 +48,8 @@ void require_baseline(const Rig& rig, const Projection& first, const Projection&
     file.fail(problem +
               ", nor a rotation: the cameras were calibrated apart; calibrate the two as a pair");
   }
-  if (reading.hints.baseline_m == 0) file.fail(problem + "; give it with --baseline");
+  if (reading.hints.baseline_m == 0)
+    file.fail(problem + "; give it with " + spelt(hint::kBaseline));
 }
 
 // Whether the second camera is the left one. ROS makes the left camera the origin, but depthai-ros

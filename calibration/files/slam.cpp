@@ -1,5 +1,6 @@
 // The files of Kalibr, ORB-SLAM and VINS-Fusion.
 #include "calibration/files/formats.h"
+#include "calibration/hints.h"
 #include "lib/io/files.h"
 
 namespace cstereo {
@@ -41,8 +42,8 @@ Rigs read_kalibr(const Files& files, Reading& reading) {
   Rig rig = rig_of(kalibr_camera(files[0], left), kalibr_camera(files[0], right));
   set_pose(rig, pose_along(files[0], left, right));
   if (!chosen && files[0].find("cam2.intrinsics")) {
-    reading.notes.emplace_back(
-        "has more than two cameras; using cam0 and cam1 (--calibration-cameras picks others)");
+    reading.notes.emplace_back("has more than two cameras; using cam0 and cam1 (" +
+                               spelt(hint::kCameras) + " picks others)");
   }
   return {rig};
 }
@@ -71,7 +72,8 @@ Rigs read_orb_slam(const Files& files, Reading& reading) {
     if (camera.distortion != Camera().distortion) {
       file.fail(
           "has one camera with distortion, and no pose of a second; if the images are rectified, "
-          "give --focal and --baseline instead");
+          "give " +
+          spelt(hint::kFocal) + " and " + spelt(hint::kBaseline) + " instead");
     }
     const Field baseline = file.find("Stereo.b");
     rig = rectified_rig(

@@ -138,9 +138,9 @@ TEST(Cases, AMatlabObjectIsReadAsItsStructIs) {
 TEST(Cases, WhatMayGiveWrongDepthIsWarnedOf) {
   const auto notes = [](const char* name) { return notes_of(Calibration(files_of(name))); };
   EXPECT_TRUE(contains(notes("baseline_tenth_of_mm"), "0.1 mm is implausible"));
-  EXPECT_TRUE(contains(notes("baseline_tenth_of_mm"), "--baseline"));
+  EXPECT_TRUE(contains(notes("baseline_tenth_of_mm"), "hints.baseline_m"));
   EXPECT_TRUE(contains(notes("k_of_binned_mode"), "smaller image, of about 639x480"));
-  EXPECT_TRUE(contains(notes("k_of_binned_mode"), "--calibration-size"));
+  EXPECT_TRUE(contains(notes("k_of_binned_mode"), "hints.width/height"));
   EXPECT_TRUE(contains(notes("k_of_uncropped_mode"), "larger image, of about 1279x961"));
 
   CalibrationHints hints;
@@ -179,7 +179,8 @@ TEST(Cases, WhatFixesNoRigIsRefused) {
     hints.baseline_m = baseline_m;
     return error_of([&] { Calibration(files_of(name), hints); });
   };
-  EXPECT_TRUE(contains(error("ros_tx_zero_rectified", 0), "no baseline; give it with --baseline"));
+  EXPECT_TRUE(
+      contains(error("ros_tx_zero_rectified", 0), "no baseline; give it with hints.baseline_m"));
   EXPECT_TRUE(contains(error("ros_tx_zero_two_monos", 0), "calibrated apart"));
   EXPECT_TRUE(contains(error("ros_tx_zero_two_monos", 0.1), "calibrated apart"));
   EXPECT_TRUE(contains(error("stereo_map_xml", 0), "holds remap tables but no cameras"));

@@ -209,7 +209,7 @@ TEST(OpenCv, KeepsItsViewUnlessThatIsAnotherRigs) {
 TEST(OpenCv, NeverTakesAFisheyeOrAnUnknownLensForAPinhole) {
   const Rig rig = sample_rig(Lens::Equidistant);
   const Texts texts = opencv_pair(rig);
-  EXPECT_TRUE(contains(error_loading(texts), "--calibration-lens"));
+  EXPECT_TRUE(contains(error_loading(texts), "hints.model"));
   CalibrationHints hints;
   hints.model = CalibrationHints::Model::Fisheye;
   expect_same_rig(rig_of(texts, hints), rig);
@@ -250,7 +250,7 @@ TEST(Ros, NeverTakesAMislabelledFisheyeForAPinhole) {
   rig.left.distortion[2] = 0.04;
   Texts pair = ros_pair(rig);
   for (std::string& text : pair) text = with(text, "equidistant", "plumb_bob");
-  EXPECT_TRUE(contains(error_loading(pair), "--calibration-lens"));
+  EXPECT_TRUE(contains(error_loading(pair), "hints.model"));
   CalibrationHints hints;
   hints.model = CalibrationHints::Model::Fisheye;
   expect_same_rig(rig_of(pair, hints), rig);

@@ -87,8 +87,7 @@ TEST(NamedArrays, TheUnitMayBeStatedInSeveralWays) {
 
 TEST(NamedArrays, WhatIsUnknownOrDoubledIsListedAndSettledByKeys) {
   const std::string odd = "a: $K1\nb: $D1\nc: $K2\ne: $D2\nturn: $R\nshift: $M\nwh: [640, 480]";
-  EXPECT_TRUE(
-      contains(error_loading(odd), "--calibration-keys. Its keys are a, b, c, e, shift, turn, wh"));
+  EXPECT_TRUE(contains(error_loading(odd), "hints.keys. Its keys are a, b, c, e, shift, turn, wh"));
   const std::string keys = "K1=a,D1=b,K2=c,D2=e,R=turn,T=shift,size=wh";
   expect_same_rig(load(odd, keys).rigs()[0], sample_rig());
   EXPECT_EQ(load(odd, with(keys, "D1=b", "D1=0")).rigs()[0].left.distortion[0], 0);
@@ -97,7 +96,7 @@ TEST(NamedArrays, WhatIsUnknownOrDoubledIsListedAndSettledByKeys) {
 
   const std::string twice = cameras_and("old: {R: $r, T: $t}\nlatest: {R: $R, T: $T}");
   EXPECT_TRUE(contains(error_loading(twice), "given twice"));
-  EXPECT_TRUE(contains(error_loading(twice), "--calibration-keys"));
+  EXPECT_TRUE(contains(error_loading(twice), "hints.keys"));
   expect_the_rig(twice, "R=latest.R,T=latest.T");
   EXPECT_TRUE(contains(error_loading("K1: $K1\nK2: $K2\nbend: $D1\nR: $R\nT: $T"), "D1=KEY"));
   EXPECT_TRUE(contains(error_loading("camera_matrix: $K1\ndist: $D1"), "holds one camera"));

@@ -260,7 +260,7 @@ TEST(Pipeline, LiveChecksPairsOnAnotherThread) {
   EXPECT_EQ(pipeline.process({good.left, good.right}).health, nullptr);
   EXPECT_EQ(process_until(good, is_checked).health->evidence, Health::Evidence::Enough);
   const Frame frame = process_until(beyond, [](const Frame& any) { return !any.notices.empty(); });
-  EXPECT_TRUE(contains(said(frame), "; try --min-disparity 0 --disparities 48"));
+  EXPECT_TRUE(contains(said(frame), "; try min_disparity=0 disparities=48"));
   EXPECT_TRUE(frame.health->has(Kind::Range));
   EXPECT_GT(frame.health_age, 0U);
 

@@ -167,6 +167,8 @@ TEST_F(Element, TakesAFocalLengthAndABaselineForACalibration) {
   play_noise(CV_8UC3);
   match({"--focal", "150", "--baseline", "0.12", "--depth", folder_ / "depth"});
   expect_files(video("bgr") + kElement + "focal=150 baseline=0.12 output=depth", "depth");
+  EXPECT_TRUE(contains(error_of([&] { Flow(video("bgr") + kElement + "focal=150").finish(); }),
+                       "focal needs baseline"));
 }
 
 TEST_F(Element, CalibratesItselfUnlessToldNotTo) {

@@ -185,3 +185,9 @@ def test_what_is_no_bag_or_no_setting_is_named(run, tmp_path, pair):
     assert "p1 is 900" in run(bag.path, "-o", "maps", "--p1", 900, status=2)
     assert "own folder" in run(bag.path, "-o", "maps", "--depth", "maps", status=2)
     assert not (tmp_path / "maps").exists()
+
+
+def test_notices_name_the_commands_flags(run, tmp_path, pair):
+    with Bag(tmp_path, "bag") as bag:
+        bag.pair(0, pair[::-1])
+    assert "try --min-disparity" in run(bag.path, "-o", "maps")

@@ -95,3 +95,13 @@ def test_hints_and_faults_of_rig_files(distorted, tmp_path):
 def test_a_core_only_build_says_how_to_read_rigs(distorted):
     with pytest.raises(cstereo.Error, match="CSTEREO_CORE_ONLY=OFF"):
         cstereo.read_rig(distorted, width=160, height=90)
+
+
+@needs_rigs
+def test_messages_name_keywords_and_leave_paths_as_they_are(tmp_path):
+    path = tmp_path / "--calibration-size hints.width.yaml"
+    path.write_text(RIG)
+    with pytest.raises(cstereo.Error) as error:
+        cstereo.Pipeline(rig=cstereo.read_rig(path)).process(*np.zeros((2, 90, 90), np.uint8))
+    assert str(error.value).startswith(f"{path}: ")
+    assert str(error.value).endswith(" with calibrated_size")

@@ -187,6 +187,8 @@ def test_opens_a_camera_itself(start):
     [
         ({"disparities": 900}, "disparities is 900"),
         ({"approximate_sync": "perhaps"}, "approximate_sync is 'perhaps'"),
+        ({"source": str(SAMPLE / "moving.avi"), "focal_px": 300}, "focal_px needs baseline_m"),
+        ({"fisheye": "yes"}, "fisheye is 'yes'"),
     ],
 )
 def test_an_impossible_parameter_ends_it(start, parameters, cause):

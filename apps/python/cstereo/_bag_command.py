@@ -212,6 +212,7 @@ class Run:
 
 def main() -> int:
     given = vars(make_parser().parse_args())
+    _core.spell_as_flags(True)
     try:
         libraries("this command")
         with contextlib.closing(Writer(given)) as writer:
@@ -223,4 +224,6 @@ def main() -> int:
         return 2 if isinstance(error, OptionError) else 1
     except KeyboardInterrupt:
         return 130
+    finally:
+        _core.spell_as_flags(False)
     return 1 if run.skipped else 0

@@ -54,12 +54,12 @@ def read_rig(
     *paths: FileName,
     width: int = 0,
     height: int = 0,
-    metres_per_unit: float = 0,
-    baseline_m: float = 0,
+    metres_per_unit: float = 0.0,
+    baseline_m: float = 0.0,
     calibrated_size: Tuple[int, int] = (0, 0),
     cameras: Tuple[int, int] = (0, 0),
     fisheye: Optional[bool] = None,
-    focal_px: float = 0,
+    focal_px: float = 0.0,
     keys: str = "",
 ) -> Rig:
     """Reads a calibration's file or folder, or two files, for raw frames of `width` x `height`.

@@ -8,6 +8,7 @@
 #include "cstereo/capture.h"
 #include "cstereo/config.h"
 #include "cstereo/io.h"
+#include "cstereo/spelling.h"
 #include "cstereo/view.h"
 #include "lib/base/strings.h"
 #include "lib/io/files.h"
@@ -257,6 +258,7 @@ void bind_messages(py::module_& module) {
 
 void bind(py::module_& module) {
   py::register_local_exception_translator(translate);
+  set_spelling(Spelling::Keyword);
   bind_files(module);
   bind_source(module);
   bind_messages(module);

@@ -8,6 +8,7 @@
 #include "apps/python/src/device.h"
 #include "cstereo/option_table.h"
 #include "cstereo/pipeline.h"
+#include "cstereo/spelling.h"
 #include "cstereo/system.h"
 
 namespace cstereo {
@@ -307,6 +308,8 @@ void bind(py::module_& module) {
   module.def("describe_options", &describe_options);
   module.def("parse_settings",
              [](const Settings& texts) { return settings_of(options_of(texts)); });
+  module.def("spell_as_flags",
+             [](bool on) { set_spelling(on ? Spelling::Flag : Spelling::Keyword); });
   bind_devices(module);
 }
 

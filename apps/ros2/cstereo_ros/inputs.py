@@ -96,10 +96,10 @@ class CameraInput:
 
     def __init__(self, node: Any, pipeline: cstereo.Pipeline, parameters: Parameters) -> None:
         own = parameters.own
-        if not own["calibration"]:
+        if not own["calibration"] and not parameters.hints["focal_px"]:
             raise cstereo.OptionError("source needs calibration, the file of that camera's rig")
         files = [own[name] for name in ("calibration", "calibration_right") if own[name]]
-        pipeline.set_rig(cstereo.read_rig(*files))
+        pipeline.set_rig(cstereo.read_rig(*files, **parameters.hints))
         self.name = self._frame_id = own["frame_id"]  # A source may hold a password.
         self._clock = node.get_clock()
         logger = node.get_logger()

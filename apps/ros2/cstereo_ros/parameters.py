@@ -21,11 +21,18 @@ OWN = {
     "calibration_right": ("", "the second file, of a calibration that has two"),
     "frame_id": ("stereo_optical", "the optical frame of that camera's left side"),
 }
-CAMERA = {
-    name: keyword.default
-    for name, keyword in inspect.signature(cstereo.Camera).parameters.items()
-    if keyword.kind == keyword.KEYWORD_ONLY and name not in ("outputs", "on_notice", "paced")
-}
+
+
+def keywords_of(function: Any, *left_out: str) -> Dict[str, Any]:
+    return {
+        name: keyword.default
+        for name, keyword in inspect.signature(function).parameters.items()
+        if keyword.kind == keyword.KEYWORD_ONLY and name not in left_out
+    }
+
+
+CAMERA = keywords_of(cstereo.Camera, "outputs", "on_notice", "paced")
+HINTS = keywords_of(cstereo.read_rig, "width", "height")
 ALIASES = {"disparity_range": "disparities", "uniqueness_ratio": "uniqueness_percent"}
 RCLPY = ("use_sim_time", "start_type_description_service")
 ROWS = {row.name: row for row in cstereo.option_table()}
@@ -33,6 +40,8 @@ ROWS = {row.name: row for row in cstereo.option_table()}
 
 def like(name: str, value: Any, default: Any) -> Any:
     """The value of one of the node's own parameters, in its default's type."""
+    if default is None:  # A toggle that may be left open.
+        return None if value is None else like(name, value, False)
     if isinstance(default, tuple):
         is_list = isinstance(value, (list, tuple, array.array))
         if is_list and [type(number) for number in value] == [int] * len(default):
@@ -60,6 +69,9 @@ class Parameters:
         self.camera = {
             name: self._read_once(name, v, "as in cstereo.Camera") for name, v in CAMERA.items()
         }
+        self.hints = {
+            name: self._read_once(name, v, "as in cstereo.read_rig") for name, v in HINTS.items()
+        }
         if self.own["queue_size"] < 1:
             raise cstereo.OptionError("queue_size must be 1 or more")
 
@@ -67,7 +79,7 @@ class Parameters:
         self.initial: Dict[str, Any] = cstereo.read_settings(config) if config else {}
         self.initial.update(self._settings_in(self._given))
         for name in self._given:
-            if name not in {*OWN, *CAMERA, *ROWS, *ALIASES, *RCLPY} and "." not in name:
+            if name not in {*OWN, *CAMERA, *HINTS, *ROWS, *ALIASES, *RCLPY} and "." not in name:
                 node.get_logger().warning(f"the parameter {name} has no effect")
 
     def control(self, pipeline: cstereo.Pipeline) -> None:
@@ -92,7 +104,10 @@ class Parameters:
 
     def _read_once(self, name: str, default: Any, description: str) -> Any:
         value = like(name, self._given.get(name, default), default)
-        self._declare(name, value, ParameterDescriptor(description=description, read_only=True))
+        descriptor = ParameterDescriptor(
+            description=description, read_only=True, dynamic_typing=default is None
+        )
+        self._declare(name, value, descriptor)
         return value
 
     @staticmethod

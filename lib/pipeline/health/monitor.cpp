@@ -1,5 +1,6 @@
 #include "lib/pipeline/health/monitor.h"
 
+#include "cstereo/spelling.h"
 #include "lib/pipeline/rectifier.h"
 
 namespace cstereo {
@@ -12,17 +13,20 @@ using Kind = HealthWarning::Kind;
 constexpr std::uint64_t kOfflineInterval = 32;
 constexpr std::chrono::seconds kLiveInterval(2);
 
+constexpr SettingNames kCalibration = {"calibration", "calibration", "calibration"};
+
 std::string remedy(Kind kind, const Health& health, const Options& options, Pipeline::Mode mode) {
-  const std::string range = "--min-disparity " + std::to_string(health.min_disparity) +
-                            " --disparities " + std::to_string(health.disparities);
+  const std::string range = spelt("min_disparity", std::to_string(health.min_disparity)) + " " +
+                            spelt("disparities", std::to_string(health.disparities));
   if (kind == Kind::Range) return "try " + range;
   if (kind == Kind::Swapped) return "exchange them, or for verged cameras try " + range;
   if (kind == Kind::RowOffset && self_calibrates(options, mode)) {
     return "calibrate the rig, unless self-calibration corrects it";
   }
   if (kind == Kind::RowOffset && !options.correct_rows)
-    return "calibrate the rig, or give --self-calibrate or --correct-rows";
-  return "raw images need a --calibration that fits the rig";
+    return "calibrate the rig, or turn on " + spelt("self_calibrate") + " or " +
+           spelt("correct_rows");
+  return "raw images need a " + spelt(kCalibration) + " that fits the rig";
 }
 
 // The copy keeps the pixels, and gives them back as soon as the check has ended.
