@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "cstereo/spelling.h"
 #include "lib/pipeline/navigation/depth_range.h"
 #include "lib/pipeline/navigation/plan.h"
 
@@ -82,8 +83,8 @@ void Navigator::deliver(const Navigation& request, Frame& frame) {
     if (told_of_no_ground_) return;
     told_of_no_ground_ = true;
     return frame.notices.push_back(
-        {"no ground is in view, so there is no scan; for a camera that is fixed, give "
-         "--camera-height and --camera-tilt",
+        {"no ground is in view, so there is no scan; for a camera that is fixed, give " +
+             spelt("camera_height_m") + " and " + spelt("camera_tilt_deg"),
          true});
   }
   frame.ground = ground_of(result, request.finds_ground());
