@@ -5,6 +5,7 @@
 #include <opencv2/imgproc/imgproc.hpp>
 
 #include "apps/cstereo/common/command_line.h"
+#include "apps/cstereo/live/saving.h"
 #include "cstereo/opencv.h"
 
 namespace cstereo {
@@ -31,10 +32,9 @@ View after(View view) {
 
 }  // namespace
 
-Display::Display(Parts parts, Matching& matching, const Saving& saving)
+Display::Display(Parts parts, Matching& matching)
     : parts_(std::move(parts)),
       matching_(matching),
-      saving_(saving),
       keys_(make_keys()),
       statistics_(parts_.two_sources),
       printed_time_(Clock::now()) {}
@@ -71,11 +71,19 @@ std::vector<Display::Key> Display::make_keys() {
 }
 
 void Display::change(const Matching::Change& edit) {
-  const Saving& saving = saving_;
-  matching_.change_options([edit, &saving](Options& options) {
-    edit(options);
-    saving.require_fit(options);
-  });
+  changes_.push_back(matching_.change_options(edit));
+}
+
+void Display::say_answers() {
+  while (!changes_.empty() &&
+         changes_.front().wait_for(std::chrono::seconds(0)) == std::future_status::ready) {
+    try {
+      say(display::settings_of(changes_.front().get()));
+    } catch (const std::exception& error) {
+      say(error.what());
+    }
+    changes_.pop_front();
+  }
 }
 
 void Display::toggle_pause() {
@@ -107,8 +115,7 @@ bool Display::take_input() {
   const int typed = parts_.window->poll();
   const bool moved = parts_.screen.pointer != parts_.window->pointer();
   parts_.screen.pointer = parts_.window->pointer();
-  const std::string answer = matching_.take_answer();
-  if (!answer.empty()) say(answer);
+  say_answers();
   if (typed == Window::kNoKey) return moved;
   const char letter = static_cast<char>(std::tolower(typed));
   for (const Key& key : keys_) {

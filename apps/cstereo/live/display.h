@@ -2,13 +2,14 @@
 // and what the browser is shown.
 #pragma once
 
+#include <deque>
 #include <functional>
+#include <future>
 #include <string>
 #include <vector>
 
 #include "apps/cstereo/common/window.h"
 #include "apps/cstereo/live/matching.h"
-#include "apps/cstereo/live/saving.h"
 #include "apps/cstereo/live/screen.h"
 #include "apps/cstereo/live/statistics.h"
 #include "apps/cstereo/live/web/view.h"
@@ -34,7 +35,7 @@ class Display {
     bool two_sources = false;
   };
 
-  Display(Parts parts, Matching& matching, const Saving& saving);
+  Display(Parts parts, Matching& matching);
 
   /// Shows `result`, if not null, and answers the keys. Returns the result that it has done with.
   std::unique_ptr<Result> step(std::unique_ptr<Result> result);
@@ -48,6 +49,7 @@ class Display {
   };
   std::vector<Key> make_keys();
   void change(const Matching::Change& edit);
+  void say_answers();
   void toggle_pause();
   void snapshot();
   void say(const std::string& message);
@@ -60,10 +62,10 @@ class Display {
 
   Parts parts_;
   Matching& matching_;
-  const Saving& saving_;
   const std::vector<Key> keys_;
   display::Statistics statistics_;
   std::unique_ptr<Result> shown_;
+  std::deque<std::future<Options>> changes_;  // Those that keys asked for, until they are answered.
   std::string message_;
   Clock::time_point message_time_, drawn_time_, printed_time_;
   bool paused_ = false, helping_ = false;

@@ -9,6 +9,7 @@
 #include "apps/cstereo/common/streams.h"
 #include "apps/cstereo/live/corrected_rig.h"
 #include "apps/cstereo/live/display.h"
+#include "apps/cstereo/live/saving.h"
 #include "cstereo/io.h"
 #include "lib/io/files.h"
 
@@ -168,14 +169,15 @@ void run(Request& request, const Options& options, const Calibration* calibratio
   const unsigned images = window || video ? Frame::kLeft | Frame::kRight : 0;
   Matching matching(request.capture, std::move(pipeline),
                     Frame::kDisparity | images | results::needs_of(request.saving.folders),
-                    request.frames);
+                    request.frames, [&](const Options& next) {
+                      require_metric_for(next, calibration);
+                      saving.require_fit(next);
+                    });
 
   std::unique_ptr<web::View> browser;
   if (request.web) {
-    browser.reset(new web::View(*request.web, in_force, [&](const Options& next) {
-      require_metric_for(next, calibration);
-      saving.require_fit(next);
-      matching.set_options(next);
+    browser.reset(new web::View(*request.web, in_force, [&](const Matching::Change& change) {
+      return matching.change_options(change).get();
     }));
     print_line("Open " + browser->url());
   }
@@ -186,7 +188,7 @@ void run(Request& request, const Options& options, const Calibration* calibratio
   request.display.browser = browser.get();
   request.display.prints_status = request.headless;
   request.display.two_sources = request.capture.sources.size() == 2;
-  Display display(request.display, matching, saving);
+  Display display(request.display, matching);
 
   Failure failure(matching);
   run_stages(matching, saving, display, corrected, failure);

@@ -26,7 +26,7 @@ void Matching::run(Channel& spare, Channel& matched) {
   } catch (...) {
     failure = std::current_exception();
   }
-  apply_awaited(true);
+  apply_changes(true);
   while (!in_flight_.empty()) deliver(matched);
   if (failure) std::rethrow_exception(failure);
   report_notices(pipeline_.finish(), "");
@@ -38,12 +38,11 @@ bool Matching::wants_pairs() const {
 
 // A pair is read only once there is room for its result, so that it is as new as it can be.
 void Matching::start_next(Channel& spare, std::chrono::milliseconds timeout) {
-  apply_awaited(false);
+  apply_changes(false);
   if (!next_) next_ = spare.pop(timeout);
   const bool paused = paused_;
   if (!next_ || (paused && !in_flight_.empty())) return;
-  const bool changed = apply_changes();
-  if (paused && !(changed && pair_.pixels)) return wait_in_pause();
+  if (paused && !(changed_ && pair_.pixels)) return wait_in_pause();
   if (!paused) {
     const Capture::Status status = read(pair_, timeout);
     ended_ = status == Capture::Status::End;
@@ -54,6 +53,7 @@ void Matching::start_next(Channel& spare, std::chrono::milliseconds timeout) {
   next_->number = pairs_ - 1;
   next_->pair = pair_;
   submit(*next_);
+  changed_ = false;
   in_flight_.push_back(std::move(next_));
   next_ = nullptr;
 }
@@ -88,36 +88,15 @@ void Matching::wait_in_pause() {
   missed_pairs_ = capture_.live();
 }
 
-bool Matching::apply_changes() {
-  std::vector<Change> changes;
+// After the last call nobody is left waiting, or can begin to.
+void Matching::apply_changes(bool last) {
+  std::vector<std::packaged_task<Options()>> changes;
   {
     const Lock lock(mutex_);
     changes.swap(changes_);
-  }
-  if (changes.empty()) return false;
-  try {
-    Options options = pipeline_.options();
-    for (const Change& change : changes) change(options);
-    pipeline_.set_options(options);
-    const Lock lock(mutex_);
-    answer_ = display::settings_of(pipeline_.options());
-    return true;
-  } catch (const std::exception& error) {
-    const Lock lock(mutex_);
-    answer_ = error.what();
-    return false;
-  }
-}
-
-// After the last call nobody is left waiting, or can begin to.
-void Matching::apply_awaited(bool last) {
-  std::vector<std::packaged_task<void()>> tasks;
-  {
-    const Lock lock(mutex_);
-    tasks.swap(awaited_);
     over_ = last;
   }
-  for (std::packaged_task<void()>& task : tasks) task();
+  for (std::packaged_task<Options()>& change : changes) change();
 }
 
 // A file's frames were probably resized. A camera's other modes are as likely to be crops.
@@ -166,32 +145,24 @@ void Matching::ask_for_overlay(bool wanted, const OverlayStyle& style) {
   overlay_style_ = style;
 }
 
-void Matching::change_options(Change change) {
+std::future<Options> Matching::change_options(const Change& change) {
   const Lock lock(mutex_);
-  changes_.push_back(std::move(change));
-}
-
-void Matching::set_options(const Options& options) {
-  std::future<void> applied;
-  {
-    const Lock lock(mutex_);
-    if (over_) throw Error("the run has ended");
-    awaited_.emplace_back([this, options] { pipeline_.set_options(options); });
-    applied = awaited_.back().get_future();
-  }
-  applied.get();
+  if (over_)
+    return std::async(std::launch::deferred, []() -> Options { throw Error("the run has ended"); });
+  changes_.emplace_back([this, change] {
+    Options options = pipeline_.options();
+    change(options);
+    check_(options);
+    pipeline_.set_options(options);
+    changed_ = true;
+    return pipeline_.options();
+  });
+  return changes_.back().get_future();
 }
 
 SourceState Matching::source() const {
   const Lock lock(mutex_);
   return source_;
-}
-
-std::string Matching::take_answer() {
-  const Lock lock(mutex_);
-  std::string answer;
-  answer.swap(answer_);
-  return answer;
 }
 
 }  // namespace live

@@ -69,10 +69,7 @@ Response View::change(const std::string& name, const std::string& value) {
     const Lock lock(mutex_);
     if (shown_.serial == 0) throw Error("settings can be changed once the first pair has come");
   }
-  Options next = options_;
-  row.set(next, text::trimmed(value));
-  apply_(next);
-  options_ = next;
+  options_ = apply_([&](Options& options) { row.set(options, text::trimmed(value)); });
   return plain(kOk, row.get(options_));
 }
 

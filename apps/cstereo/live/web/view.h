@@ -22,10 +22,10 @@ namespace web {
 
 class View {
  public:
-  /// Returns once these options are in force, or throws to refuse them. It is called on the
-  /// server's thread, and never before the first Frame, since not all can be checked without an
-  /// image.
-  using Apply = std::function<void(const Options&)>;
+  /// Makes a change to the options and returns those that are then in force, or throws to refuse
+  /// it. It is called on the server's thread, and never before the first Frame, since not all can
+  /// be checked without an image.
+  using Apply = std::function<Options(const std::function<void(Options&)>&)>;
 
   /// `options` are those in force, which from now on only the viewers change.
   View(const Access& access, Options options, Apply apply);
