@@ -44,6 +44,7 @@ cstereo_add_library(core
   pipeline/health/correction.cpp
   pipeline/health/monitor.cpp
   pipeline/health/survey.cpp
+  pipeline/health/verdict.cpp
   pipeline/navigation/depth_range.cpp
   pipeline/navigation/navigator.cpp
   pipeline/navigation/plan.cpp
@@ -59,7 +60,7 @@ cstereo_add_library(core
   pipeline/self_calibration/observation.cpp
   HEADERS api.h depth.h disparity.h error.h geometry.h health.h image.h matcher.h opencv.h
     opencv_matcher.h option_table.h options.h overlay.h pipeline.h rectification.h rig.h scan.h
-    spelling.h stages.h stream.h system.h
+    spelling.h stages.h stream.h system.h verdict.h
 )
 target_link_libraries(cstereo_core PRIVATE cstereo::geometry cstereo::paint Threads::Threads)
 target_compile_definitions(cstereo_core PRIVATE CSTEREO_VERSION="${PROJECT_VERSION}")

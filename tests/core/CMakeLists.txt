@@ -21,6 +21,7 @@ cstereo_add_test(core
     scenes_test.cpp
     self_calibration_test.cpp
     stages_test.cpp
+    wording_test.cpp
   LIBRARIES cstereo::bench
 )
 set_property(DIRECTORY APPEND PROPERTY TEST_INCLUDE_FILES ${CMAKE_CURRENT_SOURCE_DIR}/serial.cmake)

@@ -46,6 +46,10 @@ def test_health_and_notices(options, pair):
     swapped = [pipeline.process(pair[1], pair[0]) for _ in range(2)]
     assert [list(frame.health.warnings) for frame in swapped] == [["swapped"]] * 2
     assert [len(frame.notices) for frame in swapped] == [1, 0]
+    assert "try min_disparity=" in swapped[0].notices[0]
+    assert good.verdict == ("good", "working")
+    assert swapped[1].verdict == ("warning", swapped[1].health.warnings["swapped"])
+    assert cstereo.verdict_while_waiting(3) == ("fault", "no pair for 3 s")
     assert cstereo.Pipeline(options, health_check=False).process(*pair).health is None
 
 

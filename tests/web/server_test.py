@@ -34,15 +34,17 @@ class Viewing(unittest.TestCase):
         self.assertRegex(live.state()["statistics"], r"^[\d.]+ fps, latency [\d.]+ ms, dropped 0")
         eventually(lambda: live.state()["health"] == "good")
         live.put("disparities", "8")
-        eventually(lambda: live.state()["warnings"])
+        eventually(lambda: live.state()["health"] == "warning")
+        self.assertIn("the range is too small", live.state()["verdict"])
 
     def test_a_silent_camera_has_no_distance(self):
         camera = "videotestsrc is-live=true pattern=snow ! video/x-raw,width=320,height=120"
         live = Live(self, source=camera + " ! identity sleep-time=2000000")
         self.assertEqual(live.put("temporal", "true").status, 400)
         live.goes_on()
-        state = eventually(lambda: [s for s in [live.state()] if "no new frame" in s["fault"]])[0]
+        state = eventually(lambda: [s for s in [live.state()] if "no pair for" in s["fault"]])[0]
         self.assertEqual([state["distance"], state["statistics"]], ["", ""])
+        self.assertEqual(state["health"], "fault")
 
     def test_stuck_viewers_hold_up_neither_the_matching_nor_others_nor_the_end(self):
         live = Live(self)

@@ -154,10 +154,9 @@ void Display::write_video(const SourceState& source, bool is_new) {
 }
 
 void Display::show_in_browser(const SourceState& source, bool is_new) {
-  const bool silent = source.silent_s > 0;
   parts_.browser->show(is_new ? &shown_->frame : nullptr,
-                       silent ? "" : statistics_.recent(source.counts),
-                       silent ? silence_of(source) : "");
+                       source.silent_s > 0 ? "" : statistics_.recent(source.counts),
+                       source.silent_s);
   matching_.ask_for(parts_.browser->outputs());
   if (is_new) parts_.screen.opacity = shown_->frame.options.opacity;
 }

@@ -19,6 +19,7 @@ from ._pipeline import Correction, Frame, Health, Pipeline
 from ._rig import Geometry, Rig, read_rig, write_rig
 from ._scan import Ground, Scan
 from ._system import DeviceInfo, SystemInfo, system_info
+from ._verdict import Verdict, verdict_while_waiting
 
 __version__: str = _core.VERSION
 
@@ -50,10 +51,12 @@ __all__ = [
     "Rig",
     "Scan",
     "SystemInfo",
+    "Verdict",
     "option_table",
     "read_rig",
     "read_settings",
     "system_info",
+    "verdict_while_waiting",
     "write_cloud",
     "write_depth",
     "write_disparity",

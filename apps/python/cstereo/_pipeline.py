@@ -13,6 +13,7 @@ from ._libraries import libraries
 from ._options import Options, text_of, texts_of, values_of
 from ._rig import Geometry, Rig, core_rig
 from ._scan import Ground, Scan, ground_of, scan_of
+from ._verdict import Verdict
 
 if TYPE_CHECKING:
     from numpy.typing import NDArray
@@ -79,6 +80,7 @@ class Frame(NamedTuple):
     disparities: int
     correction: Correction
     rig: Optional[Rig]  # With that correction. It is None unless the pipeline was given a Rig.
+    verdict: Verdict
     disparity: "Optional[NDArray[np.int16]]" = None
     confidence: "Optional[NDArray[np.uint8]]" = None
     left: "Optional[NDArray[np.uint8]]" = None  # Grey and rectified.
@@ -119,7 +121,8 @@ def frame_of(frame: _core.Frame) -> Frame:
     correction, cameras = Correction(*frame.correction()), frame.rig()
     rig = Rig(cameras) if cameras is not None else None
     depth_geometry = Geometry(*frame.depth_geometry())
-    return Frame(*facts, depth_geometry, *frame.search(), correction, rig, **outputs)
+    verdict = Verdict(*frame.verdict())
+    return Frame(*facts, depth_geometry, *frame.search(), correction, rig, verdict, **outputs)
 
 
 class Pipeline:

@@ -10,6 +10,7 @@
 #include "cstereo/pipeline.h"
 #include "cstereo/spelling.h"
 #include "cstereo/system.h"
+#include "cstereo/verdict.h"
 
 namespace cstereo {
 namespace python {
@@ -147,6 +148,10 @@ py::object health_of(const Frame& frame) {
                         health.min_disparity, health.disparities, warnings, frame.health_age);
 }
 
+py::tuple fields_of(const Verdict& verdict) {
+  return py::make_tuple(to_string(verdict.level), verdict.text);
+}
+
 py::tuple correction_of(const Frame& frame) {
   const Correction& c = frame.correction;
   return py::make_tuple(c.rows_px, c.pitch_rad, c.roll_rad, c.yaw_rad, c.left_roll_rad, c.shift_px,
@@ -182,6 +187,7 @@ void bind_frame(py::module_& module) {
       .def("arrays", &arrays_of)
       .def("geometry", [](Frame& self) { return GeometryFields(tied(self.geometry)); })
       .def("health", &health_of)
+      .def("verdict", [](const Frame& self) { return fields_of(verdict_on(self)); })
       .def("correction", &correction_of)
       .def("rig", &rig_of)
       .def("cameras",
@@ -310,6 +316,8 @@ void bind(py::module_& module) {
              [](const Settings& texts) { return settings_of(options_of(texts)); });
   module.def("spell_as_flags",
              [](bool on) { set_spelling(on ? Spelling::Flag : Spelling::Keyword); });
+  module.def("verdict_while_waiting",
+             [](double silent_s) { return fields_of(verdict_while_waiting(silent_s)); });
   bind_devices(module);
 }
 

@@ -6,7 +6,7 @@
 
 #include <cmath>
 
-#include "cstereo/pipeline.h"
+#include "cstereo/verdict.h"
 #include "lib/base/strings.h"
 
 namespace cstereo {
@@ -19,13 +19,13 @@ class Diagnostics {
 
   void note_problem(const std::string& problem) {
     heard_ = ros::WallTime::now();
-    status_ = status_of(Status::ERROR, problem);
+    status_ = status_of({Level::Fault, problem});
   }
 
   void note_frame(const Frame& frame, const ros::Time& stamp) {
     heard_ = ros::WallTime::now();
     ++frames_;
-    status_ = verdict_on(frame);
+    status_ = status_of(verdict_on(frame));
     add(status_, "latency_ms", text::fixed(1000 * (ros::Time::now().toSec() - stamp.toSec()), 1));
     add(status_, "left_camera", to_string(frame.left_camera));
     add(status_, "right_camera", to_string(frame.right_camera));
@@ -43,14 +43,13 @@ class Diagnostics {
     const ros::WallTime now = ros::WallTime::now();
     if (!listening) {
       heard_ = now;
-      status_ = status_of(Status::WARN, "waiting for the first pair");
+      status_ = status_of(verdict_while_waiting());
     }
     const double period_s = (now - published_).toSec(), silent_s = (now - heard_).toSec();
     if (period_s >= 0 && period_s < kPeriodS) return;
     Status status = status_;
-    if (silent_s > kSilenceS)
-      status = status_of(Status::ERROR, "no pair for " + text::fixed(silent_s, 0) + " s");
-    if (!listening) status = status_of(Status::OK, "idle, as no output has a subscriber");
+    if (silent_s > kSilenceS) status = status_of(verdict_while_waiting(silent_s));
+    if (!listening) status = status_of({Level::Unchecked, "idle, as no output has a subscriber"});
     status.name = ros::this_node::getName() + ": depth";
     status.hardware_id = ros::this_node::getNamespace();
     add(status, "rate_hz", text::fixed(frames_ / period_s, 1));
@@ -64,12 +63,15 @@ class Diagnostics {
 
  private:
   using Status = diagnostic_msgs::DiagnosticStatus;
+  using Level = Verdict::Level;
   static constexpr double kPeriodS = 1, kSilenceS = 2;
 
-  static Status status_of(std::int8_t level, const std::string& message) {
+  static Status status_of(const Verdict& verdict) {
     Status status;
-    status.level = level;
-    status.message = message;
+    status.level = verdict.level == Level::Fault     ? Status::ERROR
+                   : verdict.level == Level::Warning ? Status::WARN
+                                                     : Status::OK;
+    status.message = verdict.text;
     return status;
   }
 
@@ -77,19 +79,6 @@ class Diagnostics {
     status.values.emplace_back();
     status.values.back().key = key;
     status.values.back().value = value;
-  }
-
-  static Status verdict_on(const Frame& frame) {
-    if (!frame.camera_fault.empty()) return status_of(Status::ERROR, frame.camera_fault);
-    std::vector<std::string> warnings;
-    if (frame.health) {
-      for (const HealthWarning& warning : frame.health->warnings) warnings.push_back(warning.text);
-    }
-    if (frame.ground.state == Ground::State::Missing) {
-      warnings.emplace_back("the ground is not in view, so there is no scan");
-    }
-    if (warnings.empty()) return status_of(Status::OK, "working");
-    return status_of(Status::WARN, text::join(warnings, "; "));
   }
 
   ros::NodeHandle handle_;

@@ -3,7 +3,7 @@
 import math
 import time
 from collections import deque
-from typing import Any, Callable, Deque, Dict, Optional, Tuple
+from typing import Any, Callable, Deque, Dict, Optional
 
 from diagnostic_msgs.msg import DiagnosticArray, DiagnosticStatus, KeyValue
 from rclpy.clock import Clock, ClockType
@@ -13,6 +13,12 @@ import cstereo
 
 PERIOD_S = 1.0
 SILENCE_S = 2.0
+LEVELS = {
+    "good": DiagnosticStatus.OK,
+    "unchecked": DiagnosticStatus.OK,
+    "warning": DiagnosticStatus.WARN,
+    "fault": DiagnosticStatus.ERROR,
+}
 
 
 class Diagnostics:
@@ -46,22 +52,13 @@ class Diagnostics:
             self._frame, self._matched_s, self._latency_ms = frame, self._heard_s, age_ns / 1e6
             self.problem = ""
 
-    def _verdict(self, frame: Optional[cstereo.Frame]) -> Tuple[Any, str]:
+    def _verdict(self, frame: Optional[cstereo.Frame]) -> cstereo.Verdict:
         silent_s = time.monotonic() - self._heard_s
         if silent_s > SILENCE_S:
-            return DiagnosticStatus.ERROR, f"no pair for {silent_s:.0f} s"
+            return cstereo.verdict_while_waiting(silent_s)
         if self.problem:
-            return DiagnosticStatus.ERROR, self.problem
-        if frame is None:
-            return DiagnosticStatus.WARN, "waiting for the first pair"
-        if frame.camera_fault:
-            return DiagnosticStatus.ERROR, frame.camera_fault
-        warnings = list(frame.health.warnings.values()) if frame.health else []
-        if frame.ground and not frame.ground.known:
-            warnings.append("the ground is not in view, so there is no scan")
-        if warnings:
-            return DiagnosticStatus.WARN, "; ".join(warnings)
-        return DiagnosticStatus.OK, "working"
+            return cstereo.Verdict("fault", self.problem)
+        return cstereo.verdict_while_waiting() if frame is None else frame.verdict
 
     def _figures(self, frame: Optional[cstereo.Frame]) -> Dict[str, Any]:
         figures: Dict[str, Any] = dict(self._losses())
@@ -84,7 +81,8 @@ class Diagnostics:
         frame = self._frame
         name = self._node.get_fully_qualified_name()
         status = DiagnosticStatus(name=f"{name}: depth", hardware_id=self._hardware)
-        status.level, status.message = self._verdict(frame)
+        verdict = self._verdict(frame)
+        status.level, status.message = LEVELS[verdict.level], verdict.text
         status.values = [KeyValue(key=k, value=str(v)) for k, v in self._figures(frame).items()]
         message = DiagnosticArray(status=[status])
         message.header.stamp = self._node.get_clock().now().to_msg()

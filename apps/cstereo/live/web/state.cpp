@@ -5,6 +5,7 @@
 #include <cstdio>
 
 #include "apps/cstereo/live/statistics.h"
+#include "cstereo/verdict.h"
 #include "lib/base/strings.h"
 
 namespace cstereo {
@@ -37,24 +38,6 @@ std::string object(const std::vector<std::pair<std::string, std::string>>& membe
   Texts texts;
   for (const auto& member : members) texts.push_back(json(member.first) + ":" + member.second);
   return "{" + text::join(texts, ",") + "}";
-}
-
-std::string fault_of(const Shown& shown) {
-  if (!shown.silence.empty()) return shown.silence;
-  return shown.serial == 0 ? "waiting for the first pair" : shown.frame.camera_fault;
-}
-
-std::string verdict_of(const Frame& frame) {
-  if (!frame.health) return frame.options.health_check ? "not checked yet" : "not checked";
-  if (!frame.health->warnings.empty()) return "warning";
-  return frame.health->evidence == Health::Evidence::Enough ? "good" : "too little texture to tell";
-}
-
-Texts warnings_of(const Frame& frame) {
-  Texts texts;
-  if (!frame.health) return texts;
-  for (const HealthWarning& warning : frame.health->warnings) texts.push_back(warning.text);
-  return texts;
 }
 
 std::string distance_at(const Frame& frame, double x, double y) {
@@ -108,13 +91,14 @@ std::string state_json(const Shown& shown, const Options& options, double x, dou
     if (has_control(row)) settings.emplace_back(row.name, json(row.get(options)));
   }
   const Frame& frame = shown.frame;
-  const std::string fault = fault_of(shown);
-  const bool sound = fault.empty();
+  const bool current = shown.serial > 0 && shown.silent_s == 0;
+  const Verdict verdict = current ? verdict_on(frame) : verdict_while_waiting(shown.silent_s);
+  const bool sound = current && verdict.level != Verdict::Level::Fault;
   return object({{"serial", std::to_string(shown.serial)},
                  {"statistics", json(shown.statistics)},
-                 {"fault", json(fault)},
-                 {"health", json(sound ? verdict_of(frame) : "no depth")},
-                 {"warnings", json(sound ? warnings_of(frame) : Texts())},
+                 {"health", json(to_string(verdict.level))},
+                 {"verdict", json(verdict.text)},
+                 {"fault", json(sound ? "" : verdict.text)},
                  {"distance", json(sound ? distance_at(frame, x, y) : "")},
                  {"ground", json(sound ? ground_of(frame.ground) : "")},
                  {"correction", json(correction_of(frame.correction))},

@@ -14,7 +14,7 @@ struct Shown {
   Frame frame;
   std::uint64_t serial = 0;  ///< Rises with each new frame. It is 0 before the first.
   std::string statistics;    ///< Figures, with ", " between them.
-  std::string silence;       ///< Why the frame is out of date, or "".
+  double silent_s = 0;       ///< Above 0 only once the next frame is overdue.
 };
 
 /// A file's name has no control, since a viewer must not make the robot open its files. Nor has the

@@ -45,14 +45,14 @@ unsigned View::outputs() const {
   return outputs;
 }
 
-void View::show(const Frame* frame, std::string statistics, std::string silence) {
+void View::show(const Frame* frame, std::string statistics, double silent_s) {
   const Lock lock(mutex_);
   if (frame != nullptr) {
     shown_.frame = *frame;
     ++shown_.serial;
   }
   shown_.statistics = std::move(statistics);
-  shown_.silence = std::move(silence);
+  shown_.silent_s = silent_s;
 }
 
 Shown View::watch(const Request& request) {

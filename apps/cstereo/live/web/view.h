@@ -36,7 +36,7 @@ class View {
   unsigned outputs() const;
 
   /// `frame` has a disparity map. It is null if there is no new one.
-  void show(const Frame* frame, std::string statistics, std::string silence);
+  void show(const Frame* frame, std::string statistics, double silent_s);
 
  private:
   using Lock = std::lock_guard<std::mutex>;

@@ -87,9 +87,11 @@ function showFault(text) {
 function showState(state) {
   const item = (text, className = "") => make("li", {className}, text);
   const figures = [...state.statistics.split(", "), state.ground, state.correction].filter(Boolean);
-  const health = item("health: " + state.health, state.fault ? "fault" : state.health);
+  const summary = state.health === "unchecked" ? state.verdict : state.health;
+  const warns = state.health === "warning" && !state.fault;
+  const health = item("health: " + summary, state.health);
   byId("figures").replaceChildren(health, ...figures.map((text) => item(text)));
-  byId("warnings").replaceChildren(...state.warnings.map((text) => item(text)));
+  byId("warnings").replaceChildren(...(warns ? [item(state.verdict)] : []));
   byId("distance").textContent = state.distance;
   showFault(state.fault);
 }
