@@ -39,12 +39,6 @@ const char* name_of(const char* key, Enumeration value) {
   return names[std::min(static_cast<std::size_t>(value), names.size() - 1)].c_str();
 }
 
-Options with_choice(const char* key, const std::string& name) {
-  Options options;
-  option_row(key).set(options, name);
-  return options;
-}
-
 }  // namespace
 
 void validate(const Options& options) {
@@ -71,14 +65,6 @@ const char* to_string(Preset preset) {
 
 const char* to_string(Backend backend) {
   return name_of("backend", backend);
-}
-
-Preset parse_preset(const std::string& name) {
-  return with_choice("preset", name).preset;
-}
-
-Backend parse_backend(const std::string& name) {
-  return with_choice("backend", name).backend;
 }
 
 }  // namespace cstereo

@@ -2,6 +2,7 @@
 #include <cmath>
 #include <thread>
 
+#include "cstereo/option_table.h"
 #include "tests/core/backends.h"
 #include "tests/core/buffer.h"
 
@@ -317,9 +318,10 @@ TEST(Refusals, NameTheFieldItsValueAndItsRange) {
     EXPECT_EQ(error_of([&] { validate(options); }), bad.message);
     EXPECT_THROW(Matcher{options}, OptionError);
   }
-  EXPECT_EQ(error_of([] { parse_preset("best"); }),
+  Options options;
+  EXPECT_EQ(error_of([&] { option_row("preset").set(options, "best"); }),
             "preset is 'best', but must be fast, balanced or accurate");
-  EXPECT_EQ(error_of([] { parse_backend("gpu"); }),
+  EXPECT_EQ(error_of([&] { option_row("backend").set(options, "gpu"); }),
             "backend is 'gpu', but must be auto, cpu or cuda");
 }
 

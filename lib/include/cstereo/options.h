@@ -131,10 +131,8 @@ struct Options {
 /// Throws OptionError if a field is impossible. A Matcher does this itself.
 CSTEREO_API void validate(const Options& options);
 
-/// The spellings of the command line and of settings files. Parsing throws OptionError.
+/// The spellings of the command line and of settings files. option_row() parses them.
 CSTEREO_API const char* to_string(Preset preset);
 CSTEREO_API const char* to_string(Backend backend);
-CSTEREO_API Preset parse_preset(const std::string& name);
-CSTEREO_API Backend parse_backend(const std::string& name);
 
 }  // namespace cstereo
