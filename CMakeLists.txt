@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.10)
-project(cstereo VERSION 0.1.0 LANGUAGES CXX)
+project(cstereo VERSION 0.2.0 LANGUAGES CXX)
 
 string(COMPARE EQUAL "${CMAKE_SOURCE_DIR}" "${PROJECT_SOURCE_DIR}" cstereo_is_top)
 set(CSTEREO_CUDA AUTO CACHE STRING "Build the CUDA engine: AUTO (if nvcc is found), ON or OFF")

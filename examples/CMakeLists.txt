@@ -3,7 +3,7 @@
 cmake_minimum_required(VERSION 3.10...3.25)
 project(cstereo_examples LANGUAGES CXX)
 
-find_package(cstereo 0.1 REQUIRED COMPONENTS core OPTIONAL_COMPONENTS io calibration capture)
+find_package(cstereo 0.2 REQUIRED COMPONENTS core OPTIONAL_COMPONENTS io calibration capture)
 
 if(cstereo_io_FOUND)
   add_executable(offline_pair offline_pair.cpp)

@@ -1,7 +1,7 @@
 <?xml version="1.0"?>
 <package format="3">
   <name>cstereo_ros</name>
-  <version>0.1.0</version>
+  <version>0.2.0</version>
   <description>A node that stands in for stereo_image_proc, and adds an obstacle scan.</description>
   <maintainer email="nobody@example.invalid">The cstereo project</maintainer>
   <license>MIT</license>

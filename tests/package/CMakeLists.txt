@@ -19,6 +19,7 @@ if(GIT_URL)
     endif()
   endforeach()
 else()
+  # The least version that it needs: a later one must do.
   find_package(cstereo 0.1 REQUIRED COMPONENTS ${PARTS})
 endif()
 
