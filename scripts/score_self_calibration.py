@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""score_self_calibration.py DATA_FOLDER: the figures of docs/self-calibration.md.
+"""score_self_calibration.py DATA_FOLDER: the figures of docs/testing.md.
 
 It knocks the right camera of the samples, and of EuRoC's frames, which are in the folder's
 raw/euroc and calib/euroc. It needs the cstereo package, OpenCV's cv2 and PyYAML.

@@ -1,4 +1,4 @@
-// Input past each limit of docs/limits.md is refused before it costs memory or time.
+// Input past each limit of docs/settings.md is refused before it costs memory or time.
 #include <unistd.h>
 
 #include "cstereo/io.h"

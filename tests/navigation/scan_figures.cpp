@@ -1,4 +1,4 @@
-// scan_figures FOLDER [TRIALS [FIRST_SEED]]: the figures of docs/navigation.md. The rendered pairs
+// scan_figures FOLDER [TRIALS [FIRST_SEED]]: the figures of docs/testing.md. The rendered pairs
 // are kept in the folder for the next run, and beside them the overlays of this one.
 #include <algorithm>
 #include <cstdio>

@@ -1,1 +1,1 @@
-"""A ROS 2 node round cstereo.Pipeline. docs/ros2.md is its manual."""
+"""A ROS 2 node round cstereo.Pipeline. docs/ros.md is its manual."""

@@ -58,7 +58,7 @@ enum class CameraState {
 CSTEREO_API const char* to_string(CameraState state);
 
 /// How self-calibration has found the rig to differ from its calibration. All is 0 for a sound rig.
-/// docs/self-calibration.md says what can be seen, and what cannot.
+/// docs/health.md says what can be seen, and what cannot.
 struct Correction {
   /// How far apart the rows would be without it, as a root mean square over the scene.
   double rows_px = 0;

@@ -10,7 +10,7 @@
 namespace cstereo {
 
 /// Writes a recording: one uncompressed PGM or PPM image after another, each a side-by-side pair
-/// with its times in a comment (docs/recordings.md). It keeps every sample that a Matcher reads,
+/// with its times in a comment (docs/live.md). It keeps every sample that a Matcher reads,
 /// which of a YUV frame is the luma. There is no index or trailer, so the file is valid after every
 /// pair, and one that is cut short replays up to its last whole pair. Failures throw Error.
 class CSTEREO_API Recorder {

@@ -1,4 +1,4 @@
-// The CPU engine: the reference's bytes, from vectors and threads. docs/cpu.md describes it.
+// The CPU engine: the reference's bytes, from vectors and threads. docs/matching.md has more.
 #include "lib/matcher/engine.h"
 
 #include "lib/matcher/cpu/descriptors.h"

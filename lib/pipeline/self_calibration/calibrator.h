@@ -1,5 +1,5 @@
 // Self-calibration within a Pipeline: which pairs are measured, on which thread, and when the
-// matcher gets new maps. docs/self-calibration.md describes the method.
+// matcher gets new maps. docs/health.md describes the method.
 #pragma once
 
 #include <future>
