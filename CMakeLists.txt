@@ -58,6 +58,10 @@ if(CSTEREO_PYTHON)
   add_subdirectory(apps/python python)  # PYTHONPATH is <build>/python.
 endif()
 
+if(cstereo_is_top AND EXISTS ${PROJECT_SOURCE_DIR}/scripts/tuning)  # A source package lacks it.
+  add_subdirectory(scripts/tuning EXCLUDE_FROM_ALL)
+endif()
+
 if(CSTEREO_TESTS)
   enable_testing()
   add_subdirectory(tests)

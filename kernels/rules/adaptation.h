@@ -36,33 +36,35 @@ struct NoiseModel {
   }
 };
 
-/// One direction's penalties, in 1/16: between blocks of equal grey, and across a strong edge.
+/// One direction's penalties, in 1/16 bits of cost: between blocks of equal grey, and across an
+/// edge.
 struct PenaltyRule {
   int p1_flat, p1_edge, p2_flat, p2_edge;
-  int cap;  ///< On both, in whole units.
+  int cap;  ///< On both, in whole bits.
 };
 
 struct AdaptationRule {
   static constexpr int kCodeBits = 4;
 
-  /// Both are multiples of the noise's standard deviation.
-  NoiseModel denoise, census_threshold;
-  int least_denoise;     ///< In 1/16 grey levels.
-  int vertical_denoise;  ///< In 1/8 grey levels.
-  NoiseModel mask_limit;
-  int code_step;  ///< The grey levels from one code to the next.
+  NoiseModel denoise;    ///< The most that the 3x3 blur moves a pixel, in sigmas of the noise,
+  int least_denoise;     ///< plus this, in 1/16 grey levels.
+  int vertical_denoise;  ///< The most that the blur along a column moves it, in 1/8 grey levels.
+  NoiseModel census_threshold;  ///< In sigmas of the noise.
+  NoiseModel mask_limit;        ///< In grey levels: see Census.
+  int code_step;                ///< The grey levels from one code to the next.
 
   PenaltyRule horizontal, vertical, diagonal;
-  /// A step in grey of up to `knee` is flat. At `edge_scale` more, a penalty has come three
+  /// In grey levels. A step of up to `knee` is flat. At `edge_scale` more, a penalty has come three
   /// quarters of the way to its value at an edge.
   NoiseModel knee, edge_scale;
-  NoiseModel p1_gain, p2_gain;  ///< Noise spoils more matches, so the paths must carry more.
+  NoiseModel p1_gain, p2_gain;  ///< Factors. Noise spoils more matches, so paths must carry more.
 
-  NoiseModel quality_offset;
-  /// A weight, and the grey levels that it is given for.
+  NoiseModel quality_offset;  ///< In units of quality: see QualityRule.
+  /// In 1/16 units of quality: what a step in grey along the row adds, and what a difference in
+  /// grey between the two images takes away,
   int contrast_weight, grey_weight;
-  NoiseModel contrast_unit, grey_unit;
-  NoiseModel alike_grey, gap_grey;
+  NoiseModel contrast_unit, grey_unit;  ///< for each so many grey levels.
+  NoiseModel alike_grey, gap_grey;      ///< In grey levels: see Smoothing and GapFilling.
 
   /// Sets entry `i` (0 to 255) of each table, and with entry 0 the other fields.
   CSTEREO_RULE void operator()(const PairStatistics& totals, int i, Adaptation& to) const {

@@ -32,16 +32,19 @@ struct alignas(8) Candidate {
   std::uint32_t claim;
 };
 
-/// What a match's quality is made of, besides the adaptation's offset and gains.
+/// What a match's quality is made of, besides the adaptation's offset and gains. Quality runs from
+/// 0 to 255. The weights are in 1/16 of its unit for each bit of cost, and the last five in its
+/// unit.
 struct QualityRule {
-  int margin_weight, most_margin;  ///< It rises with the winner's lead, in 1/16,
-  int sum_weight;                  ///< and falls with the winner's sum, in 1/16.
-  int cost_weight;                 ///< It falls with the pixel's own cost too, in 1/16.
-  int slope_bonus;                 ///< For a cost that rises beside the winner.
-  int most_contrast;               ///< The most that a step in grey along the row adds.
-  int most_grey;                   ///< The most that unlike greys in the two images take away.
-  int clipped_penalty;             ///< For a white pixel, which has no texture left.
-  int occluded_penalty;            ///< For losing the left-right check.
+  int margin_weight;     ///< It rises with the winner's lead,
+  int most_margin;       ///< up to a lead of so many bits.
+  int sum_weight;        ///< It falls with the winner's sum,
+  int cost_weight;       ///< and with the pixel's own cost.
+  int slope_bonus;       ///< For a cost that rises beside the winner.
+  int most_contrast;     ///< The most that a step in grey along the row adds.
+  int most_grey;         ///< The most that unlike greys in the two images take away.
+  int clipped_penalty;   ///< For a white pixel, which has no texture left.
+  int occluded_penalty;  ///< For losing the left-right check.
 };
 
 /// The same address, but nvcc keeps it in registers, and does not work it out again at each use.
@@ -60,8 +63,8 @@ struct Consistency {
   RowPairing pixels;   ///< How the image's rows share those.
   Blocks blocks;
   bool left_right, subpixel;
-  int switch_margin;  ///< By how much a pixel's own cost must prefer another block's winner.
-  int near_slack;     ///< A claim stands against a farther owner that is less better than this.
+  int switch_margin;  ///< By how many bits a pixel's own cost must prefer another block's winner.
+  int near_slack;     ///< A claim stands against a farther owner that leads by fewer bits.
   QualityRule quality;
 
   Descriptors descriptors;

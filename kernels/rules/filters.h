@@ -39,7 +39,7 @@ struct Smoothing {
   bool median, mean, paired_rows;
   int tolerance;  ///< Of a tap that agrees, in 1/16 px.
   Weight agreeing, alike;
-  int least_support;
+  int least_support;    ///< In units of quality. A pixel with less gets no value.
   int free_support;     ///< Only the support above this is evidence.
   int confidence_gain;  ///< In 1/64. It sets where 192 lies: under 1 % are wrong from there on.
 
@@ -68,7 +68,9 @@ struct Smoothing {
 /// A thin pole has few pixels, but sure ones; an object nearer than the range leaves patches of
 /// chance matches that may be larger, but are unsure. A `least_size` of 0 turns the filter off.
 struct Speckles {
-  int least_size, least_evidence, step;
+  int least_size;      ///< In pixels.
+  int least_evidence;  ///< Summed over the component, in units of quality.
+  int step;            ///< The most that joined neighbours differ, in 1/16 px.
 
   CSTEREO_RULE bool joined(int a, int b) const {
     return a != kNoMatch && b != kNoMatch && distance(a, b) <= step;

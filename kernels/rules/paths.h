@@ -35,6 +35,12 @@ struct PenaltyTable {
   }
 };
 
+/// The GPU's fused engine has a byte a cell, for what both paths along a row and one along a column
+/// add. Larger penalties take the staged engine.
+inline bool fits_fused_volume(int horizontal_p2, int vertical_p2) {
+  return 2 * horizontal_p2 + vertical_p2 <= 255;
+}
+
 /// The disparity with a block's lowest sum. A tie goes to the lowest disparity.
 struct Winner {
   static constexpr int kMarginShift = 10, kMostMargin = 31;

@@ -7,11 +7,6 @@
 namespace cstereo {
 namespace kernels {
 
-/// Its volume has a byte a cell, for what both paths along a row and one along a column add.
-inline bool fits_fused_volume(int horizontal_p2, int vertical_p2) {
-  return 2 * horizontal_p2 + vertical_p2 <= 255;
-}
-
 /// Long slices take the fewest instructions. Short ones make more warps, each with shorter steps,
 /// which is what a large GPU needs.
 BlockLayout fused_layout(int width, int height, int disparities, int column_shift,

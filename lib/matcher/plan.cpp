@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
 #include "cstereo/error.h"
 #include "lib/matcher/presets.h"
@@ -29,9 +30,8 @@ rules::Blocks make_blocks(const PresetParameters& preset) {
           {rules::Census::bits_of_lower_row(0) ^ flip, rules::Census::bits_of_lower_row(1) ^ flip}};
 }
 
-void plan_search(const Rect& roi, MatchPlan& plan) {
+void plan_search(const Rect& roi, const PresetParameters& preset, MatchPlan& plan) {
   const Options& options = plan.options;
-  const PresetParameters& preset = parameters_of(options.preset);
   const rules::RowPairing pixels = {preset.paired_rows};
   plan.two_words = preset.two_words != 0;
   plan.adaptation = make_adaptation(options, preset);
@@ -57,9 +57,8 @@ void plan_search(const Rect& roi, MatchPlan& plan) {
   plan.sgm.selection = {preset.slope_reach, options.uniqueness_percent};
 }
 
-void plan_filters(MatchPlan& plan) {
+void plan_filters(const PresetParameters& preset, MatchPlan& plan) {
   const Options& options = plan.options;
-  const PresetParameters& preset = parameters_of(options.preset);
   const rules::RowPairing pixels = plan.consistency.pixels;
   const bool mean = options.median && options.subpixel;
   plan.smoothing = {options.median,        mean,         pixels.shift != 0,    preset.tolerance,
@@ -79,6 +78,10 @@ void plan_filters(MatchPlan& plan) {
 
 Options resolve_preset(Options options) {
   const PresetParameters& preset = parameters_of(options.preset);
+  return resolve_preset(std::move(options), preset);
+}
+
+Options resolve_preset(Options options, const PresetParameters& preset) {
   const auto fill = [](int& field, int value) {
     if (field == kFromPreset) field = value;
   };
@@ -91,6 +94,11 @@ Options resolve_preset(Options options) {
 }
 
 MatchPlan make_plan(const Options& options, int input_width, int input_height) {
+  return make_plan(options, input_width, input_height, parameters_of(options.preset));
+}
+
+MatchPlan make_plan(const Options& options, int input_width, int input_height,
+                    const PresetParameters& preset) {
   MatchPlan plan = {};
   plan.options = options;
   plan.width = input_width;
@@ -110,8 +118,8 @@ MatchPlan make_plan(const Options& options, int input_width, int input_height) {
                       ", but the image is only " + size_text(plan.width, plan.height));
   }
 
-  plan_search(roi, plan);
-  plan_filters(plan);
+  plan_search(roi, preset, plan);
+  plan_filters(preset, plan);
   return plan;
 }
 

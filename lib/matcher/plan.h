@@ -7,6 +7,8 @@
 
 namespace cstereo {
 
+struct PresetParameters;
+
 /// The blocks that the paths cross, and how.
 struct SgmPlan {
   int width, height, disparities;
@@ -38,6 +40,11 @@ Options resolve_preset(Options options);
 
 /// Throws if inputs of this size don't suit the (resolved) options.
 MatchPlan make_plan(const Options& options, int input_width, int input_height);
+
+/// The same two with other values than those of `options.preset`, for tuning. They are not checked.
+Options resolve_preset(Options options, const PresetParameters& preset);
+MatchPlan make_plan(const Options& options, int input_width, int input_height,
+                    const PresetParameters& preset);
 
 /// If the result has the `curve`, the caller fills it in for the pair.
 rules::Tone tone_of(const rules::RawImage& raw, const Options& options, const std::uint16_t* curve);

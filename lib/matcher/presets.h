@@ -1,22 +1,29 @@
-// The presets' parameters: one set for all scenes. docs/accuracy.md says how they were chosen.
+// The presets' parameters: one set for all scenes. docs/accuracy.md says how to retune them.
 #pragma once
+
+#include <cstddef>
+#include <string>
+#include <vector>
 
 #include "cstereo/options.h"
 #include "kernels/rules/filters.h"
 
 namespace cstereo {
 
-/// kernels/rules says what each of these means.
+/// Costs and penalties are in bits of Hamming distance. A match's quality runs from 0 to 255.
 struct PresetParameters {
-  int paired_rows, column_shift, two_words;  ///< The size of a block, and of a descriptor.
-  int p1, p2;  ///< Options' defaults. Other values scale the adaptation's penalties with them.
+  int paired_rows;   ///< 1 if two rows of the image share a row of descriptors.
+  int column_shift;  ///< 1 if a block is two pixels wide.
+  int two_words;     ///< 1 if a descriptor has a second word.
+  int p1, p2;        ///< Options' defaults, in bits. Other values scale the adaptation's penalties.
   rules::AdaptationRule adaptation;
-  int slope_reach;
-  int switch_margin, near_slack;
+  int slope_reach;                ///< In disparities: see Selection.
+  int switch_margin, near_slack;  ///< In bits: see Consistency.
   rules::QualityRule quality;
-  int tolerance;
+  int tolerance;  ///< In 1/16 px: see Smoothing and GapFilling.
   rules::Smoothing::Weight agreeing, alike;
-  int least_support, free_support, confidence_gain;
+  int least_support, free_support;  ///< In units of quality: see Smoothing.
+  int confidence_gain;              ///< In 1/64.
   rules::Speckles speckles;
 };
 
@@ -24,5 +31,25 @@ const PresetParameters& parameters_of(Preset preset);
 
 /// The largest p2 that the fast preset takes.
 constexpr int kFastMostP2 = 85;
+
+/// One field of PresetParameters.
+struct PresetRow {
+  const char* name;  ///< As in C++: "quality.margin_weight".
+  std::size_t offset;
+  int least, most;  ///< Within these nothing overflows, so all engines give the same bytes.
+  int values[3];    ///< By Preset.
+
+  int& in(PresetParameters& preset) const {
+    return *reinterpret_cast<int*>(reinterpret_cast<char*>(&preset) + offset);
+  }
+};
+
+std::vector<PresetRow> preset_rows();
+
+/// Throws OptionError if no row has this name.
+int& parameter(PresetParameters& preset, const std::string& name);
+
+/// Throws OptionError for a value outside its limits, or values that the fast kernels cannot serve.
+void validate(PresetParameters preset);
 
 }  // namespace cstereo

@@ -18,7 +18,7 @@ kernels::Arithmetic choose_arithmetic(GpuArithmetic wanted) {
 bool is_fused(const MatchPlan& plan, GpuEngine wanted) {
   const bool can_fuse =
       plan.sgm.paths == 4 &&
-      kernels::fits_fused_volume(plan.adaptation.horizontal.cap, plan.adaptation.vertical.cap);
+      rules::fits_fused_volume(plan.adaptation.horizontal.cap, plan.adaptation.vertical.cap);
   if (wanted == GpuEngine::Staged) return false;
   if (wanted == GpuEngine::Auto || can_fuse) return can_fuse;
   throw OptionError("the fused engine needs 4 paths, and a p2 no larger than the preset's");
