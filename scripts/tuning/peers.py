@@ -9,9 +9,13 @@ OpenCV   StereoSGBM of OpenCV 4.6: 3WAY, block 3, P1 72, P2 288, pre-filter cap 
 
 from __future__ import annotations
 
+from collections import Counter
+from pathlib import Path
+
 from hazards import HAZARDS
 from scores import Figures
 
+SCENES_OF_SET = {"kitti2015": 16, "eth3d": 13, "middeval3q": 8}
 CASE_FIGURES = "right", "wrong", "close", "phantom", "flying"
 SET_FIGURES = "density", "d1", "bad1", "d1_kept"
 
@@ -63,7 +67,10 @@ QUOTED: dict[str, dict[str, tuple[float | None, ...]]] = {
 }
 
 
-def quoted_figures() -> dict[str, Figures]:
+def quoted_figures(scenes: list[Path]) -> dict[str, Figures]:
+    """None for other scenes, as they could not be compared."""
+    if Counter(scene.parent.name for scene in scenes) != SCENES_OF_SET:
+        return {}
     return {
         peer: {
             f"{row}.{name}": value

@@ -134,7 +134,7 @@ def report(args: Namespace) -> None:
     """Make every table and picture of docs/accuracy.md again."""
     matcher, scenes = Matcher(load_module(args.build)), find_scenes(args.data)
     suite = load_suite(scenes, 0, args.build / "tuning-cache")
-    peers = quoted_figures()
+    peers = quoted_figures(scenes)
     for name, folder in assignments(args.peer).items():
         peers[name] = mean_figures(score_maps(suite, Path(folder)))
     apart = {name_of(scene) for scene in held_out(scenes)}
