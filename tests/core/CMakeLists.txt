@@ -17,6 +17,7 @@ cstereo_add_test(core
     option_table_test.cpp
     overlay_test.cpp
     pipeline_test.cpp
+    presets_test.cpp
     scan_test.cpp
     scenes_test.cpp
     self_calibration_test.cpp
