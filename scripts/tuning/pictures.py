@@ -13,8 +13,8 @@ GAP = 4
 
 
 def coloured(result: Pixels, palette: Pixels, near_px: float) -> Image.Image:
-    """Red is `near_px`, and black has no value. A root spreads the far part of the range."""
-    index = (255 * np.sqrt(result / (near_px * PX))).clip(max=255).astype(np.uint8)
+    """Red is `near_px`, and black has no value."""
+    index = (result * (255 / (near_px * PX))).clip(max=255).astype(np.uint8)
     return Image.fromarray(palette[index] * (result > 0)[..., None])
 
 

@@ -156,12 +156,12 @@ def write_pictures(folder: Path, sample: Path, matcher: Matcher) -> None:
     clean, tiles = cases["clean"], []
     for preset in PRESETS:
         result, _ = matcher.with_preset(preset)(clean.left, clean.right, 64)
-        tiles.append((preset, coloured(result, palette, 56)))
+        tiles.append((preset, coloured(result, palette, 48)))
     sheet(tiles, columns=3, width=480).save(folder / "presets.jpg", quality=88)
 
     tiles = []
     for case in cases.values():
         if case.left is not clean.left or case.right is not clean.right:
             result, _ = matcher.with_preset("balanced")(case.left, case.right, case.disparities)
-            tiles += [(case.row, grey(case.left)), ("", coloured(result, palette, 80))]
+            tiles += [(case.row, grey(case.left)), ("", coloured(result, palette, 68))]
     sheet(tiles, columns=4, width=352).save(folder / "hazards.jpg", quality=80)

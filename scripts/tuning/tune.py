@@ -20,7 +20,7 @@ from objective import Objective, parse_goal
 from peers import quoted_figures
 from pictures import coloured
 from report import make_tables, write_pictures, write_tables
-from scores import Figures
+from scores import PX, Figures
 from search import choose, improvements
 from suite import Case, Suite, find_scenes, held_out, load_suite, match_suite, mean_figures
 from suite import name_of, only_rows, score_maps, write
@@ -87,7 +87,8 @@ def score(args: Namespace) -> None:
             if args.pictures:
                 path = case.file_in(args.pictures)
                 path.parent.mkdir(parents=True, exist_ok=True)
-                coloured(result, matcher.palette(), case.disparities).save(path, compress_level=1)
+                near_px = 1.1 * case.scorer.truth.max(initial=PX) / PX
+                coloured(result, matcher.palette(), near_px).save(path, compress_level=1)
             return {}
 
         scored = match_suite(suite_of(args), matcher, draw)
