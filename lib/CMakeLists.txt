@@ -8,6 +8,8 @@ cstereo_add_library(paint pipeline/overlay/colour_scale.cpp pipeline/overlay/pai
 
 cstereo_add_library(core
   rig/raw_image.cpp
+  rig/rectifier.cpp
+  rig/rectify_pair.cpp
   rig/rig.cpp
   rig/warp.cpp
   matcher/cpu/arena.cpp
@@ -22,9 +24,9 @@ cstereo_add_library(core
   matcher/cpu/routines.cpp
   matcher/cpu/sweeps.cpp
   matcher/depth.cpp
+  matcher/engine.cpp
   matcher/matcher.cpp
   matcher/memory.cpp
-  matcher/navigation/host.cpp
   matcher/option_spelling.cpp
   matcher/option_table.cpp
   matcher/options.cpp
@@ -37,6 +39,7 @@ cstereo_add_library(core
   matcher/reference/output.cpp
   matcher/reference/volume.cpp
   matcher/stages.cpp
+  pipeline/frame_images.cpp
   pipeline/frame_pool.cpp
   pipeline/health/band.cpp
   pipeline/health/cameras.cpp
@@ -46,11 +49,11 @@ cstereo_add_library(core
   pipeline/health/survey.cpp
   pipeline/health/verdict.cpp
   pipeline/navigation/depth_range.cpp
+  pipeline/navigation/host.cpp
   pipeline/navigation/navigator.cpp
   pipeline/navigation/plan.cpp
   pipeline/navigation/scan_file.cpp
   pipeline/pipeline.cpp
-  pipeline/rectifier.cpp
   pipeline/self_calibration/calibrator.cpp
   pipeline/self_calibration/corners.cpp
   pipeline/self_calibration/estimator.cpp
@@ -58,6 +61,7 @@ cstereo_add_library(core
   pipeline/self_calibration/lucas_kanade.cpp
   pipeline/self_calibration/model.cpp
   pipeline/self_calibration/observation.cpp
+  pipeline/stages.cpp
   HEADERS api.h depth.h disparity.h error.h geometry.h health.h image.h matcher.h opencv.h
     opencv_matcher.h option_table.h options.h overlay.h pipeline.h rectification.h rig.h scan.h
     spelling.h stages.h stream.h system.h verdict.h
@@ -65,7 +69,7 @@ cstereo_add_library(core
 target_link_libraries(cstereo_core PRIVATE cstereo::geometry cstereo::paint Threads::Threads)
 target_compile_definitions(cstereo_core PRIVATE CSTEREO_VERSION="${PROJECT_VERSION}")
 # See kernels/rules/depth_view.h.
-set_source_files_properties(matcher/navigation/host.cpp PROPERTIES COMPILE_FLAGS -ffp-contract=off)
+set_source_files_properties(pipeline/navigation/host.cpp PROPERTIES COMPILE_FLAGS -ffp-contract=off)
 
 # The CPU engine's instruction sets, besides the portable one. It asks the processor before use.
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "^(x86_64|AMD64|amd64)$" AND
@@ -82,16 +86,17 @@ endif()
 
 if(CSTEREO_HAS_CUDA)
   target_sources(cstereo_core PRIVATE
+    matcher/cuda/calls.cpp
     matcher/cuda/engine.cpp
-    matcher/cuda/navigation.cpp
     matcher/cuda/partition.cpp
     matcher/cuda/queue.cpp
     matcher/cuda/runtime.cpp
     matcher/cuda/sgm.cpp
     matcher/cuda/stages.cpp
     matcher/cuda/system.cpp
-    matcher/cuda/uploader.cpp
+    matcher/cuda/transfers.cpp
     pipeline/gpu_queue.cpp
+    pipeline/navigation/device.cpp
   )
   # By its file: given the target, CMake 3.10 fails in a parent project that has not enabled CUDA.
   target_link_libraries(cstereo_core PRIVATE $<TARGET_FILE:cstereo_kernels> cstereo_cudart)

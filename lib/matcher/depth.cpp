@@ -1,10 +1,6 @@
 #include "lib/matcher/depth.h"
 
-#include <cmath>
-#include <utility>
-
-#include "cstereo/rig.h"
-#include "lib/matcher/engine.h"
+#include "lib/matcher/outputs.h"
 #include "lib/rig/raw_image.h"
 
 namespace cstereo {
@@ -12,9 +8,35 @@ namespace {
 
 static_assert(sizeof(CloudPoint) == sizeof(rules::Point), "the rule writes CloudPoints");
 
-bool wants_any(const MetricOutputs& outputs) {
-  return !outputs.depth_m.empty() || !outputs.depth_mm.empty() || !outputs.points.empty();
-}
+// The views of one call of reproject().
+struct CheckViews {
+  const RectifiedGeometry& geometry;
+  Memory memory;
+
+  template <typename View>
+  void place(const char* what, const View& view) const {
+    require_size_of(geometry, what, view.width, view.height);
+    if (view.memory == memory) return;
+    throw Error(std::string(what) + " and the map are in different kinds of memory");
+  }
+
+  template <typename Pixel>
+  void operator()(const OutputKind& kind, const ImageView<Pixel>& view) const {
+    if (view.empty()) return;
+    check_view(kind.title, view);
+    place(kind.title, view);
+  }
+
+  void colour(const InputImage& image) const {
+    const char* const what = "the colour image";
+    if (raw_of(image).sample_bytes != 1) throw Error("the colour image must be 8-bit");
+    check_layout(what, image.data, image.width, image.height, image.pitch_bytes,
+                 bytes_per_pixel(image.format), 1);
+    place(what, image);
+  }
+};
+
+}  // namespace
 
 // The bounds are far outside any rig, and keep every float of the rule finite.
 void check_geometry(const RectifiedGeometry& geometry) {
@@ -32,61 +54,11 @@ void check_geometry(const RectifiedGeometry& geometry) {
   require("cy_px", geometry.cy_px, -1e6);
 }
 
-// Checks views against a geometry. They must be in `memory`, unless `misplaced` is null.
-struct ViewCheck {
-  const RectifiedGeometry& geometry;
-  Memory memory;
-  const char* misplaced;
-
-  void size(const char* what, int width, int height) const {
-    if (width == geometry.width && height == geometry.height) return;
-    throw Error(std::string(what) + " is " + size_text(width, height) +
-                ", but the geometry is for " + size_text(geometry.width, geometry.height));
-  }
-
-  void place(const char* what, Memory where) const {
-    if (misplaced != nullptr && where != memory) throw Error(std::string(what) + misplaced);
-  }
-
-  template <typename Pixel>
-  void required(const char* what, const ImageView<Pixel>& view) const {
-    check_layout(what, view.data, view.width, view.height, view.pitch_bytes, sizeof(Pixel),
-                 alignof(Pixel));
-    if (view.pitch_bytes % sizeof(Pixel) != 0) {
-      throw Error(std::string(what) + " needs a pitch that is a multiple of " +
-                  std::to_string(sizeof(Pixel)) + " bytes");
-    }
-    size(what, view.width, view.height);
-    place(what, view.memory);
-  }
-
-  template <typename Pixel>
-  void optional(const char* what, const ImageView<Pixel>& view) const {
-    if (!view.empty()) required(what, view);
-  }
-
-  void metric(const MetricOutputs& outputs) const {
-    optional("the depth_m output", outputs.depth_m);
-    optional("the depth_mm output", outputs.depth_mm);
-    optional("the points output", outputs.points);
-  }
-
-  void colour(const InputImage& image) const {
-    const char* const what = "the colour image";
-    if (raw_of(image).sample_bytes != 1) throw Error("the colour image must be 8-bit");
-    check_layout(what, image.data, image.width, image.height, image.pitch_bytes,
-                 bytes_per_pixel(image.format), 1);
-    size(what, image.width, image.height);
-    place(what, image.memory);
-  }
-};
-
-DepthMatcher depth_matcher_for(const Rectification& rectification, Options options) {
-  options.rectification = rectification.maps;
-  return {Matcher(options), rectification.geometry()};
+void require_size_of(const RectifiedGeometry& geometry, const char* what, int width, int height) {
+  if (width == geometry.width && height == geometry.height) return;
+  throw Error(std::string(what) + " is " + size_text(width, height) + ", but the geometry is for " +
+              size_text(geometry.width, geometry.height));
 }
-
-}  // namespace
 
 rules::Reprojection make_reprojection(const RectifiedGeometry& geometry,
                                       ImageView<const Disparity> map, const MetricOutputs& outputs,
@@ -115,9 +87,12 @@ void reproject_row(rules::Reprojection rule, int y) {
 void reproject(ImageView<const Disparity> map, const RectifiedGeometry& geometry,
                const MetricOutputs& outputs, const InputImage& colour, Stream stream) {
   check_geometry(geometry);
-  const ViewCheck check = {geometry, map.memory, " and the map are in different kinds of memory"};
-  check.required("the map", map);
-  check.metric(outputs);
+  const CheckViews check = {geometry, map.memory};
+  check_view("the map", map);
+  check.place("the map", map);
+  DepthOutputs all;
+  static_cast<MetricOutputs&>(all) = outputs;
+  each_output(check, all);
   rules::Reprojection rule = make_reprojection(geometry, map, outputs);
   if (colour.data != nullptr) {
     check.colour(colour);
@@ -125,73 +100,6 @@ void reproject(ImageView<const Disparity> map, const RectifiedGeometry& geometry
   }
   if (map.memory == Memory::Device) return cuda::reproject(rule, stream);
   for (int y = 0; y < map.height; ++y) reproject_row(rule, y);
-}
-
-struct DepthMatcher::State {
-  Matcher matcher;
-  RectifiedGeometry geometry;
-
-  // Checks a frame's views, all but those that go to the matcher as they are.
-  EngineCall accept(const InputImage& left, const InputImage& right, const DepthOutputs& outputs,
-                    const Navigation& navigation = Navigation()) const {
-    if (wants_any(outputs) || !navigation.result.empty()) check_geometry(geometry);
-    if (!wants_any(outputs)) return {left, right, outputs, nullptr, nullptr, navigation};
-    check_pair(left, right);
-    const bool on_gpu = matcher.options().backend == Backend::Cuda;
-    const ViewCheck check = {geometry, Memory::Host,
-                             on_gpu ? nullptr : " is on the device, but the backend is cpu"};
-    if (const RectifyMaps* maps = matcher.options().rectification.get()) {
-      check.size("the rectified image", maps->left.width(), maps->left.height());
-    } else {
-      check.size("the left image", left.width, left.height);
-    }
-    check.optional("the disparity output", outputs.disparity);
-    if (navigation.decimation() == 1) check.metric(outputs);  // Else they are a Pipeline's own.
-    return {left, right, outputs, &geometry, nullptr, navigation};
-  }
-};
-
-DepthMatcher::DepthMatcher(Matcher matcher, const RectifiedGeometry& geometry)
-    : state_(new State{std::move(matcher), geometry}) {}
-
-DepthMatcher::DepthMatcher(const Rig& rig, const Options& options)
-    : DepthMatcher(depth_matcher_for(rectify(rig), options)) {}
-
-DepthMatcher::~DepthMatcher() = default;
-DepthMatcher::DepthMatcher(DepthMatcher&&) noexcept = default;
-DepthMatcher& DepthMatcher::operator=(DepthMatcher&&) noexcept = default;
-
-void DepthMatcher::compute(const InputImage& left, const InputImage& right,
-                           const DepthOutputs& outputs) {
-  MatcherAccess::compute(state_->matcher, state_->accept(left, right, outputs));
-}
-
-void DepthMatcher::enqueue(const InputImage& left, const InputImage& right,
-                           const DepthOutputs& outputs, Stream stream) {
-  MatcherAccess::enqueue(state_->matcher, state_->accept(left, right, outputs), stream);
-}
-
-void MatcherAccess::compute(DepthMatcher& matcher, const EngineCall& call) {
-  DepthMatcher::State& state = *matcher.state_;
-  compute(state.matcher, state.accept(call.left, call.right, call.outputs, call.navigation));
-}
-
-void MatcherAccess::enqueue(DepthMatcher& matcher, const EngineCall& call, Stream stream) {
-  DepthMatcher::State& state = *matcher.state_;
-  enqueue(state.matcher, state.accept(call.left, call.right, call.outputs, call.navigation),
-          stream);
-}
-
-void DepthMatcher::reset_history() {
-  state_->matcher.reset_history();
-}
-
-const RectifiedGeometry& DepthMatcher::geometry() const {
-  return state_->geometry;
-}
-
-const Matcher& DepthMatcher::matcher() const {
-  return state_->matcher;
 }
 
 }  // namespace cstereo

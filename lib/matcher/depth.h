@@ -6,6 +6,12 @@
 
 namespace cstereo {
 
+/// Throws Error for a geometry that gives no metres.
+void check_geometry(const RectifiedGeometry& geometry);
+
+/// Throws Error, naming `what`, for another size than the geometry's.
+void require_size_of(const RectifiedGeometry& geometry, const char* what, int width, int height);
+
 /// The rule for checked views, without its colours.
 rules::Reprojection make_reprojection(const RectifiedGeometry& geometry,
                                       ImageView<const Disparity> map, const MetricOutputs& outputs,

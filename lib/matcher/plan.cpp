@@ -1,7 +1,6 @@
 #include "lib/matcher/plan.h"
 
 #include <algorithm>
-#include <cmath>
 #include <utility>
 
 #include "cstereo/error.h"
@@ -121,32 +120,6 @@ MatchPlan make_plan(const Options& options, int input_width, int input_height,
   plan_search(roi, preset, plan);
   plan_filters(preset, plan);
   return plan;
-}
-
-rules::Tone tone_of(const rules::RawImage& raw, const Options& options,
-                    const std::uint16_t* curve) {
-  if (raw.sample_bytes == 1) return {0, nullptr};
-  return options.input_bits == 0 ? rules::Tone{0, curve}
-                                 : rules::Tone{options.input_bits - 8, nullptr};
-}
-
-Image<rules::RemapPoint> make_remap_table(const RectifyMaps& maps,
-                                          Image<SourcePoint> RectifyMaps::*side) {
-  const Image<SourcePoint>& map = maps.*side;
-  // A pixel covers half a pixel round its centre. NaN fails the comparison, and so is outside.
-  const auto fixed = [](float position, int size) {
-    if (!(position >= -0.5F && position <= size - 0.5F)) return -1;
-    return rules::clamped(static_cast<int>(std::lround(position * 256)), 0, (size - 1) * 256);
-  };
-  Image<rules::RemapPoint> table(map.width(), map.height());
-  for (int y = 0; y < map.height(); ++y) {
-    for (int x = 0; x < map.width(); ++x) {
-      const rules::RemapPoint point = {fixed(map(x, y).x, maps.source_width),
-                                       fixed(map(x, y).y, maps.source_height)};
-      table(x, y) = point.y < 0 ? rules::RemapPoint{-1, -1} : point;
-    }
-  }
-  return table;
 }
 
 }  // namespace cstereo

@@ -46,11 +46,4 @@ Options resolve_preset(Options options, const PresetParameters& preset);
 MatchPlan make_plan(const Options& options, int input_width, int input_height,
                     const PresetParameters& preset);
 
-/// If the result has the `curve`, the caller fills it in for the pair.
-rules::Tone tone_of(const rules::RawImage& raw, const Options& options, const std::uint16_t* curve);
-
-/// One of RectifyMaps' tables in the fixed point that every engine samples with.
-Image<rules::RemapPoint> make_remap_table(const RectifyMaps& maps,
-                                          Image<SourcePoint> RectifyMaps::*side);
-
 }  // namespace cstereo

@@ -1,6 +1,6 @@
 #include "lib/pipeline/frame_pool.h"
 
-#include "lib/pipeline/gpu_queue.h"
+#include "lib/matcher/cuda/device.h"
 
 namespace cstereo {
 namespace pipeline {
@@ -16,7 +16,7 @@ std::shared_ptr<void> allocate(std::size_t bytes) {
 
 }  // namespace
 
-void* FrameBuffers::block(Frame::Output output, std::size_t bytes) {
+void* FrameBuffers::block(unsigned output, std::size_t bytes) {
   Block& block = blocks_[output];
   if (block.bytes < bytes) {
     block.data = (page_locked_ & output) != 0 ? allocate_page_locked(bytes) : allocate(bytes);

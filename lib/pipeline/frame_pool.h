@@ -11,16 +11,16 @@
 namespace cstereo {
 namespace pipeline {
 
-/// One Frame's memory: a block for each output that has been asked of it.
+/// One Frame's memory: a block for each Frame::Output that has been asked of it.
 class FrameBuffers {
  public:
   /// `page_locked` holds the outputs whose blocks are to be so.
   explicit FrameBuffers(unsigned page_locked) : page_locked_(page_locked) {}
 
-  void* block(Frame::Output output, std::size_t bytes);
+  void* block(unsigned output, std::size_t bytes);
 
   template <typename Pixel>
-  ImageView<Pixel> image(Frame::Output output, int width, int height) {
+  ImageView<Pixel> image(unsigned output, int width, int height) {
     return {static_cast<Pixel*>(block(output, sizeof(Pixel) * width * height)), width, height};
   }
 
@@ -31,7 +31,7 @@ class FrameBuffers {
   };
 
   unsigned page_locked_;
-  std::map<Frame::Output, Block> blocks_;
+  std::map<unsigned, Block> blocks_;
 };
 
 class FramePool {

@@ -11,13 +11,10 @@
 
 #include <algorithm>
 #include <chrono>
-#include <cstring>
-#include <map>
 #include <thread>
 
-#include "kernels/overlay/overlay.h"
-#include "lib/matcher/cuda/runtime.h"
-#include "lib/pipeline/overlay/colour_scale.h"
+#include "lib/matcher/cuda/device.h"
+#include "lib/pipeline/overlay/device.h"
 
 namespace cstereo {
 namespace pipeline {
@@ -26,91 +23,17 @@ namespace {
 using cuda::check;
 using Clock = std::chrono::steady_clock;
 using Milliseconds = std::chrono::duration<double, std::milli>;
-using HostMemory = GpuSetup::HostMemory;
 
-constexpr const char *kUpload = "upload", *kDownload = "download";
+constexpr const char* kDownload = "download";
 
 // The host sleeps while it waits for such an event. Otherwise the driver spins.
 constexpr unsigned kSleeping = cudaEventBlockingSync | cudaEventDisableTiming;
 
-std::size_t padded(std::size_t bytes) {
-  constexpr std::size_t kUnit = 16 * kernels::kOverlayAlignment;
-  return (bytes + kUnit - 1) / kUnit * kUnit;
-}
-
-std::size_t row_bytes_of(const InputImage& image) {
-  return static_cast<std::size_t>(image.width) * bytes_per_pixel(image.format);
-}
-
-std::size_t packed_bytes_of(const InputImage& image) {
-  return row_bytes_of(image) * image.height;
-}
-
-InputImage packed_like(const InputImage& image, const void* data, Memory memory) {
-  return {data, image.format, image.width, image.height, 0, memory};
-}
-
-// The CPU would crash on a device pointer, so the mark is checked.
-bool is_on_host(const InputImage& image, int side) {
-  if (image.memory == Memory::Device) return false;
-  cuda::require_host_memory(image.data, side == 0 ? "the left image" : "the right image", kUpload);
-  return true;
-}
-
-void pack(const InputImage& image, char* to) {
-  const std::size_t row_bytes = row_bytes_of(image);
-  const auto* const from = static_cast<const char*>(image.data);
-  const int rows_at_once = image.pitch_bytes == row_bytes ? image.height : 1;
-  for (int y = 0; y < image.height; y += rows_at_once) {
-    std::memcpy(to + y * row_bytes, from + y * image.pitch_bytes, row_bytes * rows_at_once);
-  }
-}
-
-// The driver finds the direction, and takes the memory of another context too, such as a decoder's.
-void pack_from_device(const InputImage& image, char* to, cudaStream_t stream) {
-  const std::size_t row_bytes = row_bytes_of(image);
-  check(cudaMemcpy2DAsync(to, row_bytes, image.data, image.pitch_bytes, row_bytes, image.height,
-                          cudaMemcpyDefault, stream),
-        kUpload);
-}
-
-/// Memory that grows to the most that is asked of it, and then forgets what it held.
-template <Memory kWhere>
-class Block {
- public:
-  char* reserve(std::size_t bytes) {
-    if (bytes > bytes_) {
-      bytes_ = 0;
-      data_ = nullptr;
-      data_ = kWhere == Memory::Host ? allocate_page_locked(bytes) : on_device(padded(bytes));
-      bytes_ = bytes;
-    }
-    return static_cast<char*>(data_.get());
-  }
-
- private:
-  static std::shared_ptr<void> on_device(std::size_t bytes) {
-    const auto arena = std::make_shared<cuda::Arena>();
-    return {arena, arena->array<char>(bytes)};
-  }
-
-  std::shared_ptr<void> data_;
-  std::size_t bytes_ = 0;
-};
-
-struct Download {
-  void* to;
-  const void* from;
-  std::size_t bytes;
-  bool page_locked;  ///< If not, the copy makes the host wait, and so is left until it does anyway.
-};
-
 struct Slot {
-  Block<Memory::Host> staged[2];
-  Block<Memory::Device> images[2], colours;
-  std::map<Frame::Output, Block<Memory::Device>> outputs;
-  paint::ColourScale scale;
-  std::vector<Download> downloads;
+  explicit Slot(const EngineSetup& setup) : transfers(setup, cuda::Transfers::Inputs::Copied) {}
+
+  cuda::Transfers transfers;
+  paint::DevicePainter painter;
 
   cuda::OwnedEvent uploaded = cuda::make_event(cudaEventDisableTiming);
   cuda::OwnedEvent matched = cuda::make_event(cudaEventDisableTiming);
@@ -119,39 +42,32 @@ struct Slot {
   Clock::time_point queued;
 };
 
-HostMemory host_memory_of_device() {
-  if (cuda::device_attribute(cudaDevAttrIntegrated) == 0) return HostMemory::Separate;
-  return cuda::architecture() >= 72 ? HostMemory::Shared : HostMemory::Uncached;
-}
-
 class CudaQueue : public GpuQueue {
  public:
-  explicit CudaQueue(const GpuSetup& setup) : setup_(setup) {
-    if (setup.host_memory == HostMemory::AsItIs) setup_.host_memory = host_memory_of_device();
+  CudaQueue(Stages& stages, const EngineSetup& setup) : stages_(stages), setup_(setup) {
+    setup_.host_memory = cuda::host_memory_of(setup);
     if (setup.observer != nullptr) upload_ = compute_ = download_ = setup.observed_stream;
   }
 
   ~CudaQueue() override { drain(); }
 
   // Uncached memory is slow to read twice, so it holds only what programs copy out in one pass.
+  // A DSI is too large to lock.
   unsigned page_locked_outputs() const override {
-    const unsigned read_once = Frame::kOverlay | Frame::kPoints | Frame::kScan;
-    if (setup_.host_memory == HostMemory::Uncached) return read_once;
-    return read_once | Frame::kDisparity | Frame::kConfidence | Frame::kLeft | Frame::kRight |
-           Frame::kDepthM | Frame::kDepthMm;
+    if (setup_.host_memory != HostMemory::Uncached) return ~Frame::kDsi;
+    return Frame::kOverlay | Frame::kPoints | Frame::kScan;
   }
 
-  void start(DepthMatcher& matcher, const TimedPair& pair, const FrameImages& images,
-             const OverlayStyle& style) override {
+  void start(const TimedPair& pair, const FrameImages& images, const OverlayStyle& style) override {
     const cuda::DeviceScope scope(device_);
     const Clock::time_point called = Clock::now();
-    if (in_flight_ == slots_.size()) slots_.emplace_back(new Slot);
+    if (in_flight_ == slots_.size()) slots_.emplace_back(new Slot(setup_));
     Slot& slot = *slots_[in_flight_];
     try {
-      run(slot, matcher, pair, images, style);
+      run(slot, pair, images, style);
     } catch (...) {
       drain();
-      slot.scale = paint::ColourScale();  // Its colours may not have been uploaded.
+      slot.painter.forget();
       throw;
     }
     ++in_flight_;
@@ -165,11 +81,10 @@ class CudaQueue : public GpuQueue {
     const Slot& slot = *slots_[--in_flight_];
     check(cudaEventSynchronize(slot.done.get()), "matching");
     note_times(slot);
-    for (const Download& copy : slot.downloads) {
-      if (copy.page_locked) continue;
-      download(copy, on_demand_.get());
-      check(cudaStreamSynchronize(on_demand_.get()), kDownload);
-    }
+    const unsigned pageable = slot.transfers.pageable_outputs();
+    if (pageable == 0) return;
+    slot.transfers.download(pageable, on_demand_.get());
+    check(cudaStreamSynchronize(on_demand_.get()), kDownload);
   }
 
   // CUDA has no wait with a time limit, so the end is foretold from the pairs before.
@@ -189,12 +104,12 @@ class CudaQueue : public GpuQueue {
     bool copied = false;
     for (int side = 0; side < 2; ++side) {
       InputImage& image = *images[side];
-      if (is_on_host(image, side)) continue;
+      if (cuda::is_on_host(image, side == 0 ? "the left image" : "the right image")) continue;
       image.height = rules::divide_up(image.height, step);
       image.pitch_bytes *= step;
-      char* const to = rows_[side].reserve(packed_bytes_of(image));
-      pack_from_device(image, to, on_demand_.get());
-      image = packed_like(image, to, Memory::Host);
+      char* const to =
+          rows_[side].reserve(image.width * image.height * bytes_per_pixel(image.format));
+      image = cuda::queue_copy(image, to, Memory::Host, on_demand_.get());
       copied = true;
     }
     if (!copied) return rows;
@@ -217,142 +132,47 @@ class CudaQueue : public GpuQueue {
     Clock::duration before_{0}, last_{0};
   };
 
-  void run(Slot& slot, DepthMatcher& matcher, const TimedPair& pair, const FrameImages& images,
-           const OverlayStyle& style) {
+  // The pair and `images` are turned into their views on the device.
+  void run(Slot& slot, TimedPair pair, FrameImages images, const OverlayStyle& style) {
+    cuda::Transfers& transfers = slot.transfers;
     const bool paints = !images.overlay.empty();
-    const bool reads_once = !matcher.matcher().options().rectification && images.points.empty();
-    const std::uint32_t* const colours = paints ? upload_colours(slot, style) : nullptr;
-    const TimedPair on_gpu = upload(slot, pair, reads_once);
-    stage_done("copy and upload");
+    const bool reads_once = !stages_.engine().plan().options.rectification && images.points.empty();
+    if (paints) slot.painter.fit(style, upload_);
+    transfers.upload(pair.left, pair.right, reads_once, upload_);
+    setup_.stage_done("copy and upload");
     join(upload_, slot.uploaded, compute_);
 
-    const FrameImages made = targets_of(slot, images, matcher.geometry(), style);
+    redirect_outputs(transfers, images, style);
     check(cudaEventRecord(slot.begun.get(), compute_), "matching");
-    MatcherAccess::enqueue(
-        matcher, {on_gpu.left, on_gpu.right, made, nullptr, nullptr, made.navigation}, compute_);
+    stages_.run(pair, images, compute_);
     join(compute_, slot.matched, download_);
     if (paints) {
-      rules::Overlay rule = slot.scale.rule(style, made.disparity, made.left);
-      rule.blend.colours = colours;
-      check(kernels::paint_overlay(rule, made.overlay.data, compute_), "overlay");
-      stage_done("overlay");
+      slot.painter.paint(style, images.disparity, images.left, images.overlay, compute_);
+      setup_.stage_done("overlay");
     }
 
-    // The other outputs come down while the overlay is painted.
-    const auto download_where = [&](bool is_overlay) {
-      for (const Download& copy : slot.downloads) {
-        const bool wanted = (copy.to == images.overlay.data) == is_overlay;
-        if (wanted && copy.page_locked) download(copy, download_);
-      }
-    };
-    download_where(false);
+    // The other outputs come down while the overlay is painted. A copy to pageable memory makes the
+    // host wait, so it is left until the host does anyway.
+    const unsigned page_locked = ~transfers.pageable_outputs();
+    transfers.download(page_locked & ~Frame::kOverlay, download_);
     join(compute_, slot.computed, download_);
-    download_where(true);
-    stage_done(kDownload);
+    transfers.download(page_locked & Frame::kOverlay, download_);
+    setup_.stage_done(kDownload);
     check(cudaEventRecord(slot.done.get(), download_), kDownload);
   }
 
-  // A frame that holds both images, interleaved or side by side, is copied in one piece.
-  TimedPair upload(Slot& slot, TimedPair pair, bool reads_once) {
-    InputImage &left = pair.left, &right = pair.right;
-    const std::size_t row_bytes = row_bytes_of(left);
-    const bool same_rows = left.pitch_bytes == right.pitch_bytes &&
-                           row_bytes == row_bytes_of(right) && left.memory == right.memory;
-    if (same_rows && left.data == right.data) {
-      left = upload(slot, 0, left, reads_once);
-      right = packed_like(right, left.data, Memory::Device);
-    } else if (same_rows && left.format == right.format && left.pitch_bytes >= 2 * row_bytes &&
-               static_cast<const char*>(left.data) + row_bytes == right.data) {
-      const int width = left.width;
-      left.width *= 2;
-      const InputImage frame = upload(slot, 0, left, reads_once);
-      left = frame.crop({0, 0, width, frame.height});
-      right = frame.crop({width, 0, width, frame.height});
-    } else {
-      left = upload(slot, 0, left, reads_once);
-      right = upload(slot, 1, right, reads_once);
-    }
-    return pair;
-  }
-
-  // The GPU does not cache mapped memory, so it reads in place only what it reads once.
-  InputImage upload(Slot& slot, int side, const InputImage& image, bool reads_once) {
-    const std::size_t bytes = packed_bytes_of(image);
-    if (!is_on_host(image, side)) {
-      char* const to = slot.images[side].reserve(bytes);
-      pack_from_device(image, to, upload_);
-      return packed_like(image, to, Memory::Device);
-    }
-    char* const staged = slot.staged[side].reserve(bytes);
-    const Clock::time_point before = Clock::now();
-    pack(image, staged);
-    if (setup_.input_copy_ms) *setup_.input_copy_ms += Milliseconds(Clock::now() - before).count();
-    if (integrated() && reads_once && image.format == PixelFormat::Grey8 && image.width % 4 == 0) {
-      return packed_like(image, cuda::device_address(staged, kUpload), Memory::Device);
-    }
-    char* const to = slot.images[side].reserve(bytes);
-    check(cudaMemcpyAsync(to, staged, bytes, cudaMemcpyHostToDevice, upload_), kUpload);
-    return packed_like(image, to, Memory::Device);
-  }
-
-  const std::uint32_t* upload_colours(Slot& slot, const OverlayStyle& style) {
-    const bool changed = slot.scale.fit(style);
-    const std::vector<std::uint32_t>& colours = slot.scale.colours();
-    const std::size_t bytes = colours.size() * sizeof colours[0];
-    void* const to = slot.colours.reserve(bytes);
-    if (changed) {
-      check(cudaMemcpyAsync(to, colours.data(), bytes, cudaMemcpyHostToDevice, upload_), kUpload);
-    }
-    return static_cast<const std::uint32_t*>(to);
-  }
-
-  // Where the kernels write each output, and the downloads that must follow.
-  FrameImages targets_of(Slot& slot, const FrameImages& wanted, const RectifiedGeometry& size,
-                         const OverlayStyle& style) {
-    slot.downloads.clear();
-    const bool in_place = integrated();  // For those that no kernel reads back.
-    FrameImages made;
-    made.disparity = target_of(slot, Frame::kDisparity, wanted.disparity, false);
-    made.left = target_of(slot, Frame::kLeft, wanted.left, false);
-    made.right = target_of(slot, Frame::kRight, wanted.right, false);
-    made.confidence = target_of(slot, Frame::kConfidence, wanted.confidence, in_place);
-    made.navigation = wanted.navigation;
-    made.navigation.result = target_of(slot, Frame::kScan, wanted.navigation.result, in_place);
-    made.depth_m = target_of(slot, Frame::kDepthM, wanted.depth_m, in_place);
-    made.depth_mm = target_of(slot, Frame::kDepthMm, wanted.depth_mm, in_place);
-    made.points = target_of(slot, Frame::kPoints, wanted.points, in_place);
-    made.overlay = target_of(slot, Frame::kOverlay, wanted.overlay, in_place);
-    if (made.overlay.empty()) return made;
-    made.disparity = on_device<Disparity>(slot, Frame::kDisparity, size.width, size.height);
-    if (!style.map_only) {
-      made.left = on_device<std::uint8_t>(slot, Frame::kLeft, size.width, size.height);
-    }
-    return made;
-  }
-
-  template <typename Pixel>
-  static ImageView<Pixel> on_device(Slot& slot, Frame::Output output, int width, int height) {
-    void* const data = slot.outputs[output].reserve(sizeof(Pixel) * width * height);
-    return {static_cast<Pixel*>(data), width, height, 0, Memory::Device};
-  }
-
-  template <typename Pixel>
-  static ImageView<Pixel> target_of(Slot& slot, Frame::Output output, const ImageView<Pixel>& view,
-                                    bool in_place) {
-    if (view.empty()) return view;
-    void* const mapped = cuda::device_address(view.data, kDownload);
-    if (in_place && mapped != nullptr) {
-      return {static_cast<Pixel*>(mapped), view.width, view.height, 0, Memory::Device};
-    }
-    const ImageView<Pixel> own = on_device<Pixel>(slot, output, view.width, view.height);
-    slot.downloads.push_back(
-        {view.data, own.data, view.pitch_bytes * view.height, mapped != nullptr});
-    return own;
-  }
-
-  static void download(const Download& copy, cudaStream_t stream) {
-    check(cudaMemcpyAsync(copy.to, copy.from, copy.bytes, cudaMemcpyDeviceToHost, stream),
-          kDownload);
+  void redirect_outputs(cuda::Transfers& transfers, FrameImages& images,
+                        const OverlayStyle& style) const {
+    const auto redirect =
+        transfers.redirect_outputs(Frame::kDisparity | Frame::kLeft | Frame::kRight);
+    each_image(redirect, images);
+    redirect(kDsiOutput, images.dsi);
+    redirect(kScanOutput, images.navigation.result);
+    if (images.overlay.empty()) return;
+    const RectifiedGeometry& size = stages_.geometry();
+    images.disparity = transfers.room_for<Disparity>(Frame::kDisparity, size.width, size.height);
+    if (style.map_only) return;
+    images.left = transfers.room_for<std::uint8_t>(Frame::kLeft, size.width, size.height);
   }
 
   // What `later` is given from now on waits for what `earlier` has been given.
@@ -369,17 +189,12 @@ class CudaQueue : public GpuQueue {
     last_end_ = std::min(Clock::now(), std::max(slot.queued, last_end_) + computed);
   }
 
-  void stage_done(const char* name) const {
-    if (setup_.observer != nullptr) setup_.observer->stage_done(name);
-  }
-
-  bool integrated() const { return setup_.host_memory != HostMemory::Separate; }
-
   void drain() const {
     for (cudaStream_t stream : {upload_, compute_, download_}) cudaStreamSynchronize(stream);
   }
 
-  GpuSetup setup_;
+  Stages& stages_;
+  EngineSetup setup_;
   const int device_ = current_cuda_device();
   const cuda::OwnedStream own_upload_ = cuda::make_stream(), own_compute_ = cuda::make_stream(),
                           own_download_ = cuda::make_stream();
@@ -389,7 +204,7 @@ class CudaQueue : public GpuQueue {
   // For copies that the host waits for, which must not queue behind a later pair's.
   const cuda::OwnedStream on_demand_ = cuda::make_stream();
   const cuda::OwnedEvent rows_copied_ = cuda::make_event(kSleeping);
-  Block<Memory::Host> rows_[2];
+  cuda::Buffer rows_[2] = {cuda::Buffer(Memory::Host), cuda::Buffer(Memory::Host)};
 
   std::vector<std::unique_ptr<Slot>> slots_;  // Those in flight come first, oldest first.
   std::size_t in_flight_ = 0;
@@ -399,12 +214,8 @@ class CudaQueue : public GpuQueue {
 
 }  // namespace
 
-std::unique_ptr<GpuQueue> make_gpu_queue(const GpuSetup& setup) {
-  return std::unique_ptr<GpuQueue>(new CudaQueue(setup));
-}
-
-std::shared_ptr<void> allocate_page_locked(std::size_t bytes) {
-  return cuda::make_pinned(padded(bytes));
+std::unique_ptr<GpuQueue> make_gpu_queue(Stages& stages, const EngineSetup& setup) {
+  return std::unique_ptr<GpuQueue>(new CudaQueue(stages, setup));
 }
 
 }  // namespace pipeline

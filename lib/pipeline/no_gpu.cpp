@@ -1,16 +1,15 @@
-// Stands in for gpu_queue.cpp in a build without CUDA.
+// Stands in for the pipeline's parts on the GPU in a build without CUDA.
+#include "lib/matcher/cuda/device.h"
 #include "lib/pipeline/gpu_queue.h"
 
 namespace cstereo {
-namespace pipeline {
 
-std::unique_ptr<GpuQueue> make_gpu_queue(const GpuSetup&) {
+std::unique_ptr<pipeline::GpuQueue> pipeline::make_gpu_queue(Stages&, const EngineSetup&) {
   throw CudaError(cuda_problem());
 }
 
-std::shared_ptr<void> allocate_page_locked(std::size_t) {
+std::unique_ptr<NavigationStages> make_device_navigation(const EngineSetup&) {
   throw CudaError(cuda_problem());
 }
 
-}  // namespace pipeline
 }  // namespace cstereo

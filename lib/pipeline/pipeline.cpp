@@ -9,13 +9,15 @@
 #include "lib/base/image_checks.h"
 #include "lib/pipeline/access.h"
 #include "lib/pipeline/frame_pool.h"
+#include "lib/pipeline/gpu_queue.h"
 #include "lib/pipeline/health/cameras.h"
+#include "lib/pipeline/health/correction.h"
 #include "lib/pipeline/health/monitor.h"
 #include "lib/pipeline/navigation/navigator.h"
 #include "lib/pipeline/navigation/plan.h"
 #include "lib/pipeline/overlay/painter.h"
-#include "lib/pipeline/rectifier.h"
 #include "lib/pipeline/self_calibration/calibrator.h"
+#include "lib/rig/rectifier.h"
 
 namespace cstereo {
 namespace pipeline {
@@ -24,7 +26,6 @@ namespace {
 constexpr double kSecondNs = 1e9;
 constexpr int kMostInFlight = 4;
 static_assert(kMostInFlight <= self_calibration::kDelay, "a result is due before its pair is done");
-constexpr std::uint64_t kMostDsiBytes = std::uint64_t{1} << 31;
 
 bool follows_on(const TimedPair& pair, std::int64_t last_time_ns) {
   const double step_ns = static_cast<double>(pair.time_ns) - static_cast<double>(last_time_ns);
@@ -39,52 +40,10 @@ bool same(const Rectification& a, const Rectification& b) {
   return a.maps == b.maps && fields(a.geometry()) == fields(b.geometry());
 }
 
-bool need_another_matcher(const Options& a, const Options& b) {
+bool need_another_engine(const Options& a, const Options& b) {
   return std::any_of(option_table().begin(), option_table().end(), [&](const OptionRow& row) {
     return row.of_matcher && row.get(a) != row.get(b);
   });
-}
-
-// Gives one image of a frame its memory, if it is wanted, and returns the view to write it through.
-struct Placer {
-  FrameBuffers& buffers;
-  const RectifiedGeometry& size;
-  unsigned wanted;
-
-  template <typename Pixel>
-  ImageView<Pixel> operator()(Frame::Output output, ImageView<const Pixel>& view) const {
-    if ((wanted & output) == 0) return {};
-    const ImageView<Pixel> image = buffers.image<Pixel>(output, size.width, size.height);
-    view = image;
-    return image;
-  }
-};
-
-FrameImages place_images(Frame& frame, FrameBuffers& buffers, unsigned wanted) {
-  const Placer place = {buffers, frame.geometry, wanted};
-  const Placer place_depth = {buffers, frame.depth_geometry, wanted};
-  FrameImages outputs;
-  outputs.disparity = place(Frame::kDisparity, frame.disparity);
-  outputs.confidence = place(Frame::kConfidence, frame.confidence);
-  outputs.left = place(Frame::kLeft, frame.left);
-  outputs.right = place(Frame::kRight, frame.right);
-  outputs.depth_m = place_depth(Frame::kDepthM, frame.depth_m);
-  outputs.depth_mm = place_depth(Frame::kDepthMm, frame.depth_mm);
-  outputs.points = place_depth(Frame::kPoints, frame.points);
-  if ((wanted & Frame::kOverlay) != 0) {
-    const OverlayStyle& style = frame.overlay_style;
-    outputs.overlay = buffers.image<BgrPixel>(Frame::kOverlay, style.width, style.height);
-    frame.overlay = outputs.overlay;
-  }
-  return outputs;
-}
-
-// The pipeline may have needed more than was asked for.
-void keep_only(unsigned outputs, Frame& frame) {
-  if ((outputs & Frame::kDisparity) == 0) frame.disparity = {};
-  if ((outputs & Frame::kConfidence) == 0) frame.confidence = {};
-  if ((outputs & Frame::kLeft) == 0) frame.left = {};
-  if ((outputs & Frame::kRight) == 0) frame.right = {};
 }
 
 OverlayStyle without_defaults(OverlayStyle style, const Frame& frame) {
@@ -98,22 +57,6 @@ OverlayStyle without_defaults(OverlayStyle style, const Frame& frame) {
   }
   if (style.opacity < 0) style.opacity = frame.options.opacity;
   return style;
-}
-
-void require_dsi_fits(const RectifiedGeometry& size, int disparities) {
-  const std::uint64_t bytes = std::uint64_t{1} * size.width * size.height * disparities;
-  if (bytes < kMostDsiBytes) return;
-  throw Error("the DSI of " + size_text(size.width, size.height) + " images at " +
-              std::to_string(disparities) + " disparities has " + std::to_string(bytes >> 20) +
-              " MiB, but must have less than " + std::to_string(kMostDsiBytes >> 20));
-}
-
-void add_dsi(Frame& frame, FrameBuffers& buffers) {
-  VolumeView<std::uint8_t> dsi(nullptr, frame.left.width, frame.left.height,
-                               frame.options.disparities);
-  dsi.data = static_cast<std::uint8_t*>(buffers.block(Frame::kDsi, dsi.cell_count()));
-  CensusDsi(frame.options.min_disparity).run(frame.left, frame.right, dsi);
-  frame.dsi = {dsi.data, dsi.width, dsi.height, dsi.disparities};
 }
 
 // A pair between submit() and receive().
@@ -138,14 +81,18 @@ struct Job {
 
 // Hidden, or its member templates would inherit CSTEREO_API.
 struct __attribute__((visibility("hidden"))) Pipeline::State {
-  explicit State(Mode given) : mode(given), health(mode), cameras(mode) {
+  State(Mode given, const Options& first)
+      : mode(given), processor(first), health(mode), cameras(mode) {
     jobs.reserve(pipeline::kMostInFlight);
   }
 
   const Mode mode;
+  Processor processor;
+  EngineSetup setup;
   Options options;  // Its backend is never Auto, and it has no maps.
   pipeline::Notices notices;
-  pipeline::Rectifier rectifier;
+  Rectifier rectifier;
+  pipeline::RowCorrector rows;
   pipeline::HealthMonitor health;
   pipeline::CameraMonitor cameras;
   pipeline::FramePool pool;
@@ -155,68 +102,75 @@ struct __attribute__((visibility("hidden"))) Pipeline::State {
   pipeline::NavigationSetup navigation;
   pipeline::Navigator navigator;
 
-  // The matcher, and what it was made for. It is null until there is a size.
-  std::unique_ptr<DepthMatcher> stereo;
+  // The stages, and what they were made for. They are null until there is a size.
+  std::unique_ptr<pipeline::Stages> stages;
   Rectification rectification;
   int width = 0, height = 0;
   std::unique_ptr<self_calibration::Calibrator> calibrator;  // Null until the rig's first pair.
 
   OverlayStyle overlay_style;
   paint::Painter painter;
-  pipeline::GpuSetup gpu_setup;
-  std::function<void(Matcher&)> adjust_matcher;
 
   // The queue is null on the CPU. It goes first, as it waits for the work that uses the rest.
   std::vector<pipeline::Job> jobs;
   std::unique_ptr<pipeline::GpuQueue> gpu;
 
-  void make_matcher(Options wanted) {
+  // If this throws, the earlier stages stay.
+  void make_stages(const Processor& on, Options wanted) {
     wanted.rectification = rectification.maps;
-    Matcher matcher(wanted);
-    if (adjust_matcher) adjust_matcher(matcher);
-    matcher.reserve(width, height);
-    std::unique_ptr<pipeline::GpuQueue> queue;
-    if (wanted.backend == Backend::Cuda) queue = pipeline::make_gpu_queue(gpu_setup);
-    stereo.reset(new DepthMatcher(std::move(matcher), rectification.geometry()));
-    gpu = std::move(queue);
+    const MatchPlan plan = make_plan(resolve_preset(wanted), width, height);
+    std::unique_ptr<pipeline::Stages> made(
+        new pipeline::Stages(on, plan, rectification.geometry(), setup));
+    gpu = on.backend == Backend::Cuda ? pipeline::make_gpu_queue(*made, setup) : nullptr;
+    stages = std::move(made);
     pool.set_page_locked(gpu ? gpu->page_locked_outputs() : 0);
   }
 
+  const Rectifier::Sized& calibrated(int raw_width, int raw_height) {
+    std::vector<std::string> notes;
+    const Rectifier::Sized& sized = rectifier.for_size(raw_width, raw_height, &notes);
+    // A note opens with its file's name. A data set may have hundreds of files with the same note.
+    for (const std::string& note : notes) notices.add_once(note.substr(note.find(": ") + 1), note);
+    return sized;
+  }
+
   void fit_to(int raw_width, int raw_height) {
-    const Rectification& now = rectifier.for_size(raw_width, raw_height, options, notices);
-    if (stereo && raw_width == width && raw_height == height &&
+    const Rectification now = rows.corrected(calibrated(raw_width, raw_height).rectification,
+                                             raw_width, raw_height, options);
+    if (stages && raw_width == width && raw_height == height &&
         pipeline::same(now, rectification)) {
       return;
     }
     complete_all();
     gpu.reset();
-    stereo.reset();  // Two need not fit in memory at once.
+    stages.reset();  // Two need not fit in memory at once.
     calibrator.reset();
     health.forget();
     rectification = now;
     width = raw_width;
     height = raw_height;
     navigation.fit(options, rectification.geometry(), notices);
-    make_matcher(navigation.options);
+    make_stages(processor, navigation.options);
   }
 
   void reset_history() {
-    if (stereo) stereo->reset_history();
+    if (stages) stages->engine().reset_history();
     navigator.forget();
   }
 
   void self_calibrate(const TimedPair& pair, Frame& frame) {
     if (!calibrator) {
-      calibrator.reset(new self_calibration::Calibrator(mode, rectification,
-                                                        rectifier.rig_for_size(width, height)));
+      calibrator.reset(
+          new self_calibration::Calibrator(mode, rectification, calibrated(width, height).rig));
     }
-    if (calibrator->correct(pair, *stereo, frame, notices)) health.forget();
+    if (calibrator->correct(pair, stages->engine(), frame, notices)) health.forget();
   }
 
-  void replace_rig(pipeline::Rectifier next) {
+  void replace_rig(Rectifier next) {
     complete_all();
     calibrator.reset();
     rectifier = std::move(next);
+    rows = {};
     health.forget();
     reset_history();
   }
@@ -245,9 +199,7 @@ struct __attribute__((visibility("hidden"))) Pipeline::State {
     job.checked = job.watched && health.is_due();
     job.feeds_back = job.checked || cameras.suspects_fault();
     job.paints_on_cpu = (outputs & Frame::kOverlay) != 0 && (!gpu || cameras.suspects_fault());
-    const bool with_dsi = outputs & Frame::kDsi;
-    if (with_dsi) pipeline::require_dsi_fits(frame.geometry, frame.options.disparities);
-    if (job.checked || calibrator->wants_pair() || with_dsi) needed |= Frame::kLeft | Frame::kRight;
+    if (job.checked || calibrator->wants_pair()) needed |= Frame::kLeft | Frame::kRight;
     if (job.paints_on_cpu) needed |= Frame::kDisparity | Frame::kLeft;
     job.images = pipeline::place_images(frame, *job.buffers, needed);
     job.images.navigation = navigator.request(navigation, outputs, frame, *job.buffers);
@@ -257,11 +209,10 @@ struct __attribute__((visibility("hidden"))) Pipeline::State {
 
   void start(const TimedPair& pair, pipeline::Job& job) {
     if (!job.matched) return;
+    if (!gpu) return stages->run(pair, job.images, nullptr);
     pipeline::FrameImages images = job.images;
-    const EngineCall call = {pair.left, pair.right, images, nullptr, nullptr, images.navigation};
-    if (!gpu) return MatcherAccess::compute(*stereo, call);
     if (job.paints_on_cpu) images.overlay = {};
-    gpu->start(*stereo, pair, images, job.frame.overlay_style);
+    gpu->start(pair, images, job.frame.overlay_style);
   }
 
   // All that a pair teaches the pipeline.
@@ -289,7 +240,6 @@ struct __attribute__((visibility("hidden"))) Pipeline::State {
       if (job.feeds_back) review(job);
       calibrator->learn_from(frame, job.role);
       navigator.deliver(job.images.navigation, frame);
-      if ((job.outputs & Frame::kDsi) != 0) pipeline::add_dsi(frame, *job.buffers);
       if (job.paints_on_cpu) {
         painter.paint(frame.overlay_style, frame.disparity, frame.left, job.images.overlay);
       }
@@ -305,7 +255,7 @@ struct __attribute__((visibility("hidden"))) Pipeline::State {
 };
 
 Pipeline::Pipeline(const Options& options, Mode mode, MaskReader read_mask)
-    : state_(new State(mode)) {
+    : state_(new State(mode, options)) {
   state_->read_mask = std::move(read_mask);
   set_options(options);
   set_rig(Rectification{options.rectification, RectifiedView()});
@@ -316,34 +266,35 @@ Pipeline::Pipeline(Pipeline&&) noexcept = default;
 Pipeline& Pipeline::operator=(Pipeline&&) noexcept = default;
 
 void Pipeline::set_rig(const Rig& rig) {
-  state_->replace_rig(pipeline::Rectifier(rig));
+  state_->replace_rig(Rectifier(rig));
 }
 
 void Pipeline::set_rig(const Rectification& rectification) {
-  state_->replace_rig(pipeline::Rectifier(rectification));
+  state_->replace_rig(Rectifier(rectification));
 }
 
 void Pipeline::set_rig(RigForSize rig_for) {
-  state_->replace_rig(pipeline::Rectifier(Rectification(), std::move(rig_for)));
+  state_->replace_rig(Rectifier(Rectification(), std::move(rig_for)));
 }
 
 void Pipeline::set_options(const Options& options) {
   State& state = *state_;
   Options next = options;
   next.rectification = nullptr;
-  const Matcher trial(next);  // It checks the options and chooses the backend, without allocating.
-  next.backend = trial.options().backend;
+  const Processor processor(next);
+  next.backend = processor.backend;
   pipeline::NavigationSetup navigation = state.navigation;
   navigation.options = next;
   navigation.read_mask(next, state.read_mask);
-  if (state.stereo) navigation.fit(next, state.rectification.geometry(), state.notices);
-  const bool rebuild = pipeline::need_another_matcher(navigation.options, state.navigation.options);
+  if (state.stages) navigation.fit(next, state.rectification.geometry(), state.notices);
+  const bool rebuild = pipeline::need_another_engine(navigation.options, state.navigation.options);
   state.complete_all();
-  if (rebuild && state.stereo) state.make_matcher(navigation.options);
+  if (rebuild && state.stages) state.make_stages(processor, navigation.options);
   if (rebuild || !next.health_check) state.health.forget();
-  if (!trial.fallback_reason().empty()) {
-    state.notices.add_once("fallback", "matching on the CPU: " + trial.fallback_reason());
+  if (!processor.fallback_reason.empty()) {
+    state.notices.add_once("fallback", "matching on the CPU: " + processor.fallback_reason);
   }
+  state.processor = processor;
   state.options = next;
   state.navigation = std::move(navigation);
 }
@@ -377,7 +328,7 @@ Frame Pipeline::process(const TimedPair& pair, unsigned outputs) {
 
 void Pipeline::submit(const TimedPair& pair, unsigned outputs) {
   State& state = *state_;
-  check_pair(pair.left, pair.right);
+  state.processor.check_pair(pair.left, pair.right);
   if (in_flight() == pipeline::kMostInFlight) {
     throw Error(std::to_string(in_flight()) +
                 " pairs are in flight, which is the most: receive one");
@@ -385,8 +336,10 @@ void Pipeline::submit(const TimedPair& pair, unsigned outputs) {
   if (in_flight() > 0 && (state.jobs.back().feeds_back || pair.origin != state.last_origin))
     state.complete_all();
   state.last_origin = pair.origin;
-  state.rectifier.learn_from(pair, state.options, state.notices);
-  state.fit_to(pair.left.width, pair.left.height);
+  const int width = pair.left.width, height = pair.left.height;
+  state.rows.learn_from(pair, state.calibrated(width, height).rectification, state.options,
+                        state.notices);
+  state.fit_to(width, height);
   if (!pipeline::follows_on(pair, state.last_time_ns)) state.reset_history();
   state.last_time_ns = pair.time_ns;
 
@@ -432,10 +385,8 @@ std::vector<Notice> Pipeline::finish() {
   return notices;
 }
 
-void PipelineAccess::instrument(Pipeline& pipeline, const pipeline::GpuSetup& setup,
-                                std::function<void(Matcher&)> adjust) {
-  pipeline.state_->gpu_setup = setup;
-  pipeline.state_->adjust_matcher = std::move(adjust);
+EngineSetup& PipelineAccess::setup(Pipeline& pipeline) {
+  return pipeline.state_->setup;
 }
 
 }  // namespace cstereo

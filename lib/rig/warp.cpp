@@ -4,7 +4,6 @@
 #include <limits>
 
 namespace cstereo {
-namespace pipeline {
 namespace {
 
 // Interpolates a line of `count` points.
@@ -44,5 +43,4 @@ std::shared_ptr<const RectifyMaps> warped(const RectifyMaps& maps, const Rectify
   return both;
 }
 
-}  // namespace pipeline
 }  // namespace cstereo

@@ -6,7 +6,6 @@
 #include "cstereo/rectification.h"
 
 namespace cstereo {
-namespace pipeline {
 
 /// A map between its pixels. Outside them it is nowhere.
 SourcePoint sample(const Image<SourcePoint>& map, double x, double y);
@@ -14,5 +13,4 @@ SourcePoint sample(const Image<SourcePoint>& map, double x, double y);
 /// The maps that do what `maps` do, and then what `warp` does to their results.
 std::shared_ptr<const RectifyMaps> warped(const RectifyMaps& maps, const RectifyMaps& warp);
 
-}  // namespace pipeline
 }  // namespace cstereo

@@ -13,12 +13,12 @@ std::string error_within(const kernels::BlockLimits& limits) {
   Options options;
   options.backend = Backend::Cuda;
   options.disparities = 64;
-  GpuChoice choice;
-  choice.engine = GpuEngine::Staged;
-  choice.limits = &limits;
+  EngineSetup setup;
+  setup.gpu_engine = GpuEngine::Staged;
+  setup.limits = &limits;
   return error_of([&] {
     Matcher matcher(options);
-    MatcherAccess::force(matcher, choice);
+    MatcherAccess::setup(matcher) = setup;
     matcher.compute(scene.left, scene.right);
   });
 }

@@ -33,7 +33,7 @@ class CpuEngines : public ::testing::TestWithParam<Preset> {
     options.preset = GetParam();
     options.threads = threads;
     Matcher matcher(options);
-    MatcherAccess::force(matcher, engine);
+    MatcherAccess::setup(matcher).cpu_engine = engine;
     return matcher;
   }
 

@@ -44,12 +44,13 @@ class EnginesOnGpu : public ::testing::TestWithParam<Variant> {
     options.backend = backend;
     options.preset = GetParam().preset;
     Matcher matcher(options);
-    GpuChoice choice = {GetParam().engine, GetParam().arithmetic};
+    EngineSetup& setup = MatcherAccess::setup(matcher);
+    setup.cpu_engine = CpuEngine::Reference;
+    setup.gpu_engine = GetParam().engine;
+    setup.arithmetic = GetParam().arithmetic;
 #ifdef CSTEREO_HAS_CUDA
-    choice.limits = &kernels::kTx2Limits;
+    setup.limits = &kernels::kTx2Limits;
 #endif
-    MatcherAccess::force(matcher, choice);
-    MatcherAccess::force(matcher, CpuEngine::Reference);
     return matcher;
   }
 

@@ -64,7 +64,7 @@ class Hazards : public MatcherTest {
     Options on_cpu = options_;
     on_cpu.backend = Backend::Cpu;
     Matcher reference(on_cpu);
-    MatcherAccess::force(reference, CpuEngine::Reference);
+    MatcherAccess::setup(reference).cpu_engine = CpuEngine::Reference;
     Result result = match_fully(views.left, views.right);
     EXPECT_TRUE(same(result.map.pixels(), reference.compute(views.left, views.right).pixels()));
     return result;

@@ -9,10 +9,9 @@ namespace test {
 namespace {
 
 using Grey = Image<std::uint8_t>;
-using HostMemory = pipeline::GpuSetup::HostMemory;
 
 constexpr int kWidth = 96, kHeight = 48;
-constexpr unsigned kEveryImage = (Frame::kDsi - 1) | Frame::kOverlay;
+constexpr unsigned kEveryImage = Frame::kGround - 1;
 
 Pair scene(int step, int width = kWidth) {
   return render(width, kHeight, {wall(4 + 0.3 * (step % 2)), {{30 + 3 * step, 12, 24, 24}, 10}},
@@ -41,6 +40,7 @@ std::string contents_of(const Frame& frame) {
   std::string all = std::to_string(frame.time_ns) + frame.camera_fault +
                     (frame.health ? std::to_string(frame.health_age) : "unchecked");
   for (const Notice& notice : frame.notices) all += notice.text;
+  all.append(frame.dsi.data, frame.dsi.data + frame.dsi.cell_count());
   return all + bytes_of(frame.disparity) + bytes_of(frame.confidence) + bytes_of(frame.left) +
          bytes_of(frame.right) + bytes_of(frame.depth_m) + bytes_of(frame.depth_mm) +
          bytes_of(frame.points) + bytes_of(frame.overlay);
@@ -50,9 +50,7 @@ class InFlight : public MatcherTest {
  protected:
   Pipeline make_pipeline(HostMemory memory = HostMemory::AsItIs) const {
     Pipeline pipeline(options_);
-    pipeline::GpuSetup setup;
-    setup.host_memory = memory;
-    PipelineAccess::instrument(pipeline, setup);
+    PipelineAccess::setup(pipeline).host_memory = memory;
     pipeline.set_rig(rig_with(0));
     return pipeline;
   }

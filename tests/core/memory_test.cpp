@@ -5,7 +5,7 @@
 
 #include <fstream>
 
-#include "lib/matcher/engine.h"
+#include "lib/matcher/cuda/device.h"
 #include "tests/core/backends.h"
 #include "tests/core/comparison.h"
 

@@ -2,7 +2,6 @@
 #include <cmath>
 #include <random>
 
-#include "lib/matcher/navigation/host.h"
 #include "lib/pipeline/navigation/navigator.h"
 #include "lib/rig/raw_image.h"
 #include "tests/common/environment.h"
@@ -79,7 +78,8 @@ class ScanOfMap : public ::testing::Test {
     frame.time_ns = time_ns_ += kPeriodNs;
     const auto buffers = pool_.take();
     const Navigation request = navigator_.request(setup_, Frame::kScan, frame, *buffers);
-    engine_.scan(request, plane_of(map), plane_of(left_), nullptr);
+    Image<Disparity> matched = map;
+    stages_->scan(request, {matched, left_, {}}, nullptr);
     navigator_.deliver(request, frame);
     return frame;
   }
@@ -108,7 +108,7 @@ class ScanOfMap : public ::testing::Test {
  private:
   std::mt19937 random_{1};
   pipeline::FramePool pool_;
-  HostNavigation engine_;
+  std::unique_ptr<NavigationStages> stages_ = make_host_navigation(nullptr, {});
 };
 
 TEST_F(ScanOfMap, FindsThePoseAndOnlyTheObstacle) {

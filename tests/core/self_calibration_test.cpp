@@ -270,8 +270,7 @@ TEST_P(SelfCalibration, GivesAVideoTheSameMapsWithAnyEngineAndAnyNumberInFlight)
   const Video video = knocked({-0.6, 0.4});
   const auto replay = [&](int most_in_flight, CpuEngine engine) {
     Pipeline pipeline = live();
-    PipelineAccess::instrument(pipeline, {},
-                               [=](Matcher& any) { MatcherAccess::force(any, engine); });
+    PipelineAccess::setup(pipeline).cpu_engine = engine;
     std::vector<std::string> maps;
     for (int step = 0; step < 32; ++step) {
       const Pair pair = video(step);

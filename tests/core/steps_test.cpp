@@ -190,12 +190,16 @@ TEST_P(StepsOnGpu, EachEnginesWinnersAndTheirMatches) {
     rule.descriptors.right = upload(rule.descriptors.right);
     rule.adaptation = memory_.copy_of(&adaptation, 1);
     rule.left_margins = rule.right_margins = {memory_.copy_of(spans.data(), spans.size()), height_};
-    const cuda::Queue queue({nullptr, &kernels::kTx2Limits});
+    EngineSetup setup;
+    setup.limits = &kernels::kTx2Limits;
+    setup.arithmetic = GpuArithmetic::Half;
+    const cuda::Queue queue(setup, nullptr);
     for (const GpuEngine engine :
          {GpuEngine::Staged, GpuEngine::LongSlices, GpuEngine::ShortSlices}) {
       SCOPED_TRACE(::testing::Message()
                    << to_string(preset) << ", engine " << static_cast<int>(engine));
-      const cuda::Sgm sgm(plan, {engine, GpuArithmetic::Half}, memory_);
+      setup.gpu_engine = engine;
+      const cuda::Sgm sgm(plan, setup, memory_);
       ASSERT_EQ(sgm.merge_blocks(queue), cudaSuccess);
       sgm.aggregate(memory_.array<std::uint8_t>(sgm.volume_bytes()), queue);
       EXPECT_TRUE(equal(sgm.winners(), plane_of(winners)));

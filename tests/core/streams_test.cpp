@@ -30,17 +30,16 @@ class StreamsOnGpu : public ::testing::Test {
 
   template <typename Pixel>
   ImageView<Pixel> pinned(const Image<Pixel>& image) {
-    auto* pixels = static_cast<Pixel*>(testbed_->allocate_on_host(kPixels * sizeof(Pixel)));
+    blocks_.push_back(cuda::make_pinned(kPixels * sizeof(Pixel)));
+    auto* pixels = static_cast<Pixel*>(blocks_.back().get());
     std::copy_n(image.pixels().data(), kPixels, pixels);
     return {pixels, kWidth, kHeight};
   }
 
   // Returns the working memory that it took.
-  std::size_t match_pinned(bool as_integrated) {
+  std::size_t match_pinned(HostMemory memory) {
     Matcher matcher(options_);
-    GpuChoice choice;
-    choice.as_integrated = as_integrated;
-    MatcherAccess::force(matcher, choice);
+    MatcherAccess::setup(matcher).host_memory = memory;
     const ImageView<Disparity> map = pinned(Image<Disparity>(kWidth, kHeight));
     matcher.enqueue(pinned(scene_.left), pinned(scene_.right), map, testbed_->stream());
     testbed_->finish();
@@ -51,12 +50,13 @@ class StreamsOnGpu : public ::testing::Test {
   bench::Scene scene_ = bench::make_scene(kWidth, kHeight, 0, 32);
   Options options_;
   std::vector<Disparity> wanted_;
+  std::vector<cuda::PinnedBlock> blocks_;
   std::unique_ptr<bench::Testbed> testbed_;
 };
 
-TEST_F(StreamsOnGpu, AnIntegratedGpuReadsPinnedImagesWhereTheyAre) {
-  const bool is_integrated = system_info().devices[0].integrated;
-  EXPECT_EQ(match_pinned(false) - match_pinned(true), is_integrated ? 0 : 2 * kPixels);
+TEST_F(StreamsOnGpu, AnIntegratedGpuUsesPinnedImagesWhereTheyAre) {
+  const std::size_t pair_and_map = (2 + sizeof(Disparity)) * kPixels;
+  EXPECT_EQ(match_pinned(HostMemory::Separate) - match_pinned(HostMemory::Shared), pair_and_map);
 }
 
 TEST_F(StreamsOnGpu, AFailureNamesItsStage) {
@@ -84,7 +84,7 @@ TEST_F(StreamsOnGpu, ADevicePointerMarkedAsHostIsNamed) {
 }
 
 TEST_F(StreamsOnGpu, FramesOfOneMatcherOnSeveralStreamsTakeTurns) {
-  const std::unique_ptr<bench::Testbed> other = testbed_->twin();
+  const std::unique_ptr<bench::Testbed> other = bench::make_device_testbed();
   const ImageView<std::uint8_t> left = pinned(scene_.left), right = pinned(scene_.right);
   std::vector<ImageView<Disparity>> maps(20);
   for (ImageView<Disparity>& map : maps) map = pinned(Image<Disparity>(kWidth, kHeight));

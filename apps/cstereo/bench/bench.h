@@ -29,10 +29,6 @@ struct StageTime {
   double median_ms;
 };
 
-/// For the JSON object `stages_ms`, which keeps the keys of release 0.1.0. Those of stages that no
-/// engine has take no time.
-std::vector<StageTime> with_released_keys(const Request& request, std::vector<StageTime> stages);
-
 /// Each is for one frame.
 struct PipelineFigures {
   double mean_ms = 0;        ///< Between Frames, with two pairs in flight.
@@ -55,10 +51,6 @@ struct Result {
 /// The host's time from issuing a frame to seeing it finished. The stages are timed in frames of
 /// their own, since marking them slows a frame down.
 Result time_frames(const Request& request);
-
-/// The time for each frame from host to host, with page-locked buffers and two frames in flight.
-/// The stages are its two limits: the kernels alone, and the copies alone.
-Result time_throughput(const Request& request);
 
 /// Raw pairs in ordinary host memory, through a live Pipeline, to depth in millimetres and an
 /// overlay on the host. The request's pair is distorted by a made-up rig, to be rectified again.

@@ -5,6 +5,7 @@
 
 #include "apps/cstereo/bench/scene.h"
 #include "apps/cstereo/common/option_flags.h"
+#include "cstereo/matcher.h"
 
 #ifndef CSTEREO_CORE_ONLY
 #include "cstereo/io.h"
@@ -52,7 +53,7 @@ void print_json(const bench::Request& request, const bench::Result& result) {
       to_string(request.options.preset), request.left.width(), request.left.height(),
       request.options.disparities, result.repeats, result.median_ms, result.working_bytes);
   const char* comma = "";
-  for (const bench::StageTime& stage : bench::with_released_keys(request, result.stages)) {
+  for (const bench::StageTime& stage : result.stages) {
     std::printf("%s\"%s\": %.5f", comma, stage.name.c_str(), stage.median_ms);
     comma = ", ";
   }
@@ -99,7 +100,7 @@ int run_bench(const Strings& arguments) {
                    "there.\nWithout files it makes up a scene.");
   bench::Request request;
   std::string size;
-  bool json = false, stages = false, host = false, pipeline = false;
+  bool json = false, stages = false, pipeline = false;
   line.add("size", "WxH", "of the made-up scene (1242x375)", &size);
   line.add("repeats", "N", "timed runs (what fits in a second)", &request.repeats);
   line.add("sms", "N", "use only N of the GPU's multiprocessors", &request.multiprocessors);
@@ -108,7 +109,6 @@ int run_bench(const Strings& arguments) {
   line.add_choice("arithmetic", bench::arithmetic_names(), "the GPU's arithmetic",
                   [&](int index) { request.arithmetic = index; });
   line.add_switch("stages", "time the two public stages, beside memset and memcpy", &stages);
-  line.add_switch("host", "time frames from host to host, two in flight", &host);
   line.add_switch("pipeline", "time raw pairs from the host to depth and an overlay", &pipeline);
   line.add_switch("navigation", "as --pipeline, with limits, a mask, decimation and a scan",
                   &request.navigation);
@@ -124,8 +124,7 @@ int run_bench(const Strings& arguments) {
   if (request.repeats < 0 || request.repeats > 1000000) {
     throw UsageError("--repeats must be 1 to 1000000");
   }
-  if (stages && host) throw UsageError("give --stages or --host, not both");
-  if (pipeline && (stages || host)) throw UsageError("--pipeline goes without --stages and --host");
+  if (pipeline && stages) throw UsageError("give --stages or --pipeline, not both");
   if (request.multiprocessors < 0) throw UsageError("--sms must be at least 1");
 
   Options options = flags.options();
@@ -141,7 +140,6 @@ int run_bench(const Strings& arguments) {
   flags.save_config();
   const bench::Result result = stages     ? bench::time_public_stages(request)
                                : pipeline ? bench::time_pipeline(request)
-                               : host     ? bench::time_throughput(request)
                                           : bench::time_frames(request);
   if (json) {
     print_json(request, result);

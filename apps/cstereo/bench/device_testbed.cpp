@@ -1,8 +1,8 @@
 #include "apps/cstereo/bench/testbed.h"
 #include "cstereo/system.h"
+#include "lib/matcher/cuda/device.h"
 #include "lib/matcher/cuda/partition.h"
 #include "lib/matcher/cuda/runtime.h"
-#include "lib/matcher/engine.h"
 
 namespace cstereo {
 namespace bench {
@@ -14,7 +14,6 @@ void check(cudaError_t status) {
 
 class DeviceTestbed : public Testbed {
  public:
-  std::unique_ptr<Testbed> twin() const override { return make_device_testbed(); }
   std::string name() const override {
     return system_info().devices.at(current_cuda_device()).name + ", " +
            std::to_string(cuda::usable_multiprocessors()) + " SMs";
@@ -23,10 +22,6 @@ class DeviceTestbed : public Testbed {
   Stream stream() const override { return stream_.get(); }
 
   void* allocate(std::size_t bytes) override { return memory_.array<char>(bytes); }
-  void* allocate_on_host(std::size_t bytes) override {
-    pinned_.push_back(cuda::make_pinned(bytes));
-    return pinned_.back().get();
-  }
   void fill(void* to, std::size_t bytes) override {
     check(cudaMemsetAsync(to, 1, bytes, stream()));
   }
@@ -53,7 +48,6 @@ class DeviceTestbed : public Testbed {
  private:
   cuda::OwnedStream stream_ = cuda::make_stream();
   cuda::Arena memory_;
-  std::vector<cuda::PinnedBlock> pinned_;
   std::vector<cuda::OwnedEvent> events_;
   std::size_t marked_ = 0;
 };

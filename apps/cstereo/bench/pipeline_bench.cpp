@@ -94,7 +94,8 @@ class PipelineBench {
   Request for_matcher_alone() {
     Options options = request_.options;
     options.health_check = false;
-    const Frame frame = make_pipeline(options, {}).process(pair(), Frame::kLeft | Frame::kRight);
+    const Frame frame =
+        make_pipeline(options, setup_of(request_)).process(pair(), Frame::kLeft | Frame::kRight);
     Request alone = request_;
     alone.left = copy_of(frame.left);
     alone.right = copy_of(frame.right);
@@ -102,7 +103,7 @@ class PipelineBench {
   }
 
   void measure(Testbed& testbed, Result& result) {
-    pipeline::GpuSetup setup;
+    EngineSetup setup = setup_of(request_);
     double copy_ms = 0;
     setup.input_copy_ms = &copy_ms;
     Pipeline pipeline = make_pipeline(request_.options, setup);
@@ -124,14 +125,11 @@ class PipelineBench {
   TimedPair pair() { return {half(0), half(1)}; }
 
   // Self-calibration is no part of a frame's way, so it is timed only if it is asked for.
-  Pipeline make_pipeline(Options options, const pipeline::GpuSetup& setup) const {
+  Pipeline make_pipeline(Options options, const EngineSetup& setup) const {
     if (options.self_calibrate == Switch::Auto) options.self_calibrate = Switch::Off;
     Pipeline pipeline(request_.navigation ? navigating(options) : options, Pipeline::Mode::Live,
                       [this](const std::string&) { return body_mask(rectification_.geometry()); });
-    PipelineAccess::instrument(pipeline, setup, [this, setup](Matcher& matcher) {
-      force_choices(request_, matcher);
-      MatcherAccess::observe(matcher, setup.observer);
-    });
+    PipelineAccess::setup(pipeline) = setup;
     pipeline.set_rig(rectification_);
     return pipeline;
   }
@@ -181,7 +179,7 @@ class PipelineBench {
 
   std::vector<StageTime> time_stages(Testbed& testbed, int repeats) {
     StageMarker marker(testbed);
-    pipeline::GpuSetup setup;
+    EngineSetup setup = setup_of(request_);
     setup.observer = &marker;
     setup.observed_stream = testbed.stream();
     Options options = request_.options;

@@ -9,7 +9,6 @@ namespace {
 
 class HostTestbed : public Testbed {
  public:
-  std::unique_ptr<Testbed> twin() const override { return make_host_testbed(); }
   std::string name() const override { return "CPU"; }
   Memory memory() const override { return Memory::Host; }
   Stream stream() const override { return nullptr; }

@@ -15,17 +15,12 @@ class Testbed {
  public:
   virtual ~Testbed() = default;
 
-  /// Another on the same processor, with a queue of its own.
-  virtual std::unique_ptr<Testbed> twin() const = 0;
-
   virtual std::string name() const = 0;
   virtual Memory memory() const = 0;
   virtual Stream stream() const = 0;
 
   /// Memory that lives as long as the testbed.
   virtual void* allocate(std::size_t bytes) = 0;
-  /// On the host, where queued copies can reach it without waiting.
-  virtual void* allocate_on_host(std::size_t bytes) { return allocate(bytes); }
   virtual void fill(void* to, std::size_t bytes) = 0;
   virtual void copy(void* to, const void* from, std::size_t bytes) = 0;
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <chrono>
 
+#include "cstereo/error.h"
 #include "lib/matcher/cuda/partition.h"
 
 namespace cstereo {

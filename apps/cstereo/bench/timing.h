@@ -5,7 +5,7 @@
 
 #include "apps/cstereo/bench/bench.h"
 #include "apps/cstereo/bench/testbed.h"
-#include "lib/matcher/engine.h"
+#include "lib/matcher/engine_setup.h"
 
 namespace cstereo {
 namespace bench {
@@ -18,8 +18,8 @@ double median(std::vector<double> values);
 /// Runs `work` until caches are warm and clocks have risen. Returns how often to repeat it.
 int warm_up(const Request& request, const Work& work);
 
-/// Gives a matcher the request's engine and arithmetic.
-void force_choices(const Request& request, Matcher& matcher);
+/// With the request's engine and arithmetic.
+EngineSetup setup_of(const Request& request);
 
 /// Calls `measure` with the request's processor, confined to its multiprocessors.
 Result on_testbed(const Request& request, const std::function<void(Testbed&, Result&)>& measure);

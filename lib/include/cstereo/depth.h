@@ -68,7 +68,6 @@ class CSTEREO_API DepthMatcher {
 
  private:
   struct State;
-  friend struct MatcherAccess;
   std::unique_ptr<State> state_;
 };
 

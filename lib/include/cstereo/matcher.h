@@ -65,7 +65,7 @@ class CSTEREO_API Matcher {
   void reserve(int width, int height);
 
   /// What working_bytes() will be after reserve(), without allocating it. With the CUDA backend,
-  /// host frames add their own size when they first come.
+  /// host frames and outputs add their own size when they first come.
   std::uint64_t required_bytes(int width, int height) const;
 
   /// Makes the temporal filter forget earlier frames, as after a cut in the video.
@@ -82,6 +82,7 @@ class CSTEREO_API Matcher {
 
  private:
   struct State;
+  friend class DepthMatcher;
   friend struct MatcherAccess;
   std::unique_ptr<State> state_;
 };

@@ -111,8 +111,8 @@ struct Frame {
   Ground ground;
   Scan scan;  ///< Empty unless the ground is known.
 
-  /// CensusDsi's costs of the whole rectified pair, over the search range. It is made on the CPU,
-  /// and refused at 2 GiB or more.
+  /// CensusDsi's costs of the whole rectified pair, over the search range. It is made on the
+  /// processor that matches, and refused at 2 GiB or more.
   VolumeView<const std::uint8_t> dsi{nullptr, 0, 0, 0};
 
   /// The map in colour over the left image, with no legend, and the style that it has or would

@@ -5,6 +5,7 @@
 #include "lib/matcher/cpu/filters.h"
 #include "lib/matcher/cpu/input.h"
 #include "lib/matcher/cpu/output.h"
+#include "lib/matcher/depth.h"
 
 namespace cstereo {
 namespace cpu {
@@ -33,57 +34,78 @@ struct Stages {
   OutputWriter writer;
 };
 
-class VectorEngine : public MatchEngine, private Stages {
+class VectorEngine : public MatchEngine {
  public:
-  VectorEngine(const MatchPlan& given, const Routines& routines)
-      : Stages(given, routines, false),
-        left_(plan, &RectifyMaps::left),
-        right_(plan, &RectifyMaps::right) {
-    plan.consistency.descriptors = census.descriptors();
+  VectorEngine(const MatchPlan& given, const Routines& routines, const EngineSetup& setup)
+      : stages_(given, routines, false),
+        setup_(setup),
+        left_(given, &RectifyMaps::left),
+        right_(given, &RectifyMaps::right) {
+    MatchPlan& plan = stages_.plan;
+    plan.consistency.descriptors = stages_.census.descriptors();
     plan.consistency.left_margins = left_.margins();
     plan.consistency.right_margins = right_.margins();
-    plan.post.adaptation = plan.consistency.adaptation = census.adaptation();
+    plan.post.adaptation = plan.consistency.adaptation = stages_.census.adaptation();
   }
 
-  void compute(const EngineCall& call) override {
-    rectify(call);
-    call.stage_done("rectify");
+  Matched match(const InputImage& left, const InputImage& right, const Outputs& outputs,
+                Stream) override {
+    DescriptorStage& census = stages_.census;
+    Sweeps& sweeps = stages_.sweeps;
+    Filters& filters = stages_.filters;
+    rectify(left, right);
+    setup_.stage_done("rectify");
     census.adapt(left_.grey(), right_.grey());
-    call.stage_done("noise");
+    setup_.stage_done("noise");
     census.describe(left_.grey(), right_.grey());
-    call.stage_done("census");
+    setup_.stage_done("census");
     sweeps.approach(census.block_levels(), census);
-    call.stage_done("first half");
+    setup_.stage_done("first half");
     sweeps.complete(census.block_levels(), census);
-    call.stage_done("second half");
+    setup_.stage_done("second half");
     filters.check_consistency(sweeps.winners());
-    call.stage_done("left-right check");
+    setup_.stage_done("left-right check");
     filters.smooth();
-    call.stage_done("smooth");
+    setup_.stage_done("smooth");
     filters.remove_speckles();
-    call.stage_done("speckles");
-    writer.write(call, filters, left_, right_, pool);
-    call.stage_done("post-processing");
+    setup_.stage_done("speckles");
+    const ImageView<Disparity> map =
+        stages_.writer.write(outputs, filters, left_, right_, stages_.pool);
+    setup_.stage_done("post-processing");
+    return {map, left_.view(), right_.view()};
+  }
+
+  void fill_holes(ImageView<Disparity> map, Stream) override {
+    const rules::SearchSpace& search = plan().search();
+    stages_.pool.each_row(search.height, [&](int v) {
+      fill_row(search, left_.margins(), search.top + v, map.row(search.top + v));
+    });
+    setup_.stage_done("fill holes");
+  }
+
+  void reproject(rules::Reprojection rule, Stream) override {
+    rule.colours = left_.colours();
+    stages_.pool.each_row(rule.height(), [&](int y) { reproject_row(rule, y); });
+    setup_.stage_done("depth");
   }
 
   void replace_maps(const std::shared_ptr<const RemapTables>& tables) override {
     left_.set_remap(tables->left);
     right_.set_remap(tables->right);
-    plan.options.rectification = tables->maps;
+    stages_.plan.options.rectification = tables->maps;
   }
 
-  void reset_history() override { writer.forget(); }
-
-  std::uint64_t working_bytes() const override { return bytes(); }
+  void reset_history() override { stages_.writer.forget(); }
+  const MatchPlan& plan() const override { return stages_.plan; }
+  std::uint64_t working_bytes() const override { return stages_.bytes(); }
+  Pool* pool() override { return &stages_.pool; }
 
  private:
-  void rectify(const EngineCall& call) {
-    rules::RawImage left = raw_of(call.left), right = raw_of(call.right);
-    left.tone = right.tone = tone_of(left, plan.options, tone_curve_);
-    if (left.tone.curve != nullptr) make_tone_curve(left, right, tone_curve_);
-    left_.set_source(left);
-    right_.set_source(right);
-    pool.each_row(plan.height, [&](int y) {
+  void rectify(const InputImage& left, const InputImage& right) {
+    raw_.set(left, right, plan().options.input_bits);
+    left_.set_source(raw_.left);
+    right_.set_source(raw_.right);
+    stages_.pool.each_row(plan().height, [&](int y) {
       left_.convert_row(y);
       right_.convert_row(y);
     });
@@ -91,8 +113,10 @@ class VectorEngine : public MatchEngine, private Stages {
     right_.measure_margins();
   }
 
+  Stages stages_;
+  EngineSetup setup_;
+  TonedPair raw_;
   GreyImage left_, right_;
-  std::uint16_t tone_curve_[rules::Tone::kKnots] = {};
 };
 
 const Routines& required_routines(CpuEngine engine) {
@@ -104,14 +128,13 @@ const Routines& required_routines(CpuEngine engine) {
 }  // namespace
 }  // namespace cpu
 
-std::unique_ptr<MatchEngine> make_cpu_engine(const MatchPlan& plan, CpuEngine engine) {
-  if (engine == CpuEngine::Reference) return make_reference_engine(plan);
-  return std::unique_ptr<MatchEngine>(new cpu::VectorEngine(plan, cpu::required_routines(engine)));
+std::unique_ptr<MatchEngine> make_cpu_engine(const MatchPlan& plan, const EngineSetup& setup) {
+  return std::unique_ptr<MatchEngine>(
+      new cpu::VectorEngine(plan, cpu::required_routines(setup.cpu_engine), setup));
 }
 
-std::uint64_t cpu_engine_bytes(const MatchPlan& plan, CpuEngine engine) {
-  if (engine == CpuEngine::Reference) return reference_engine_bytes(plan);
-  return cpu::Stages(plan, cpu::required_routines(engine), true).bytes();
+std::uint64_t cpu_engine_bytes(const MatchPlan& plan, const EngineSetup& setup) {
+  return cpu::Stages(plan, cpu::required_routines(setup.cpu_engine), true).bytes();
 }
 
 }  // namespace cstereo

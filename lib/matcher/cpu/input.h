@@ -5,14 +5,10 @@
 
 #include "kernels/rules/depth.h"
 #include "lib/matcher/plan.h"
-#include "lib/rig/raw_image.h"
+#include "lib/rig/rectify_pair.h"
 
 namespace cstereo {
 namespace cpu {
-
-/// See rules/tone.h.
-void make_tone_curve(const rules::RawImage& left, const rules::RawImage& right,
-                     std::uint16_t* curve);
 
 class GreyImage {
  public:
@@ -24,9 +20,10 @@ class GreyImage {
 
   /// A frame sets its source, converts every row, and then measures.
   void set_source(const rules::RawImage& raw) { raw_ = raw; }
-  void convert_row(int y);
+  void convert_row(int y) { rectify_row(raw_, plane_of(remap_), y, grey_); }
   void measure_margins();
 
+  ImageView<const std::uint8_t> view() const { return grey_; }
   rules::Grey grey() const { return plane_of(grey_); }
   rules::Margins margins() { return {spans_.data(), grey_.height()}; }
   rules::ColourSource colours() const { return {raw_, plane_of(remap_)}; }

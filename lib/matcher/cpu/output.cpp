@@ -2,26 +2,9 @@
 
 #include <algorithm>
 
-#include "lib/matcher/depth.h"
-#include "lib/rig/raw_image.h"
-
 namespace cstereo {
 namespace cpu {
 namespace {
-
-// `row` is row y of the whole image's map.
-void fill_holes(const rules::SearchSpace& search, rules::Margins margins, int y, Disparity* row) {
-  const int end = search.left + search.width;
-  for (int hole = search.left; hole < end; ++hole) {
-    int past = hole;
-    while (past < end && row[past] == rules::kInvalid) ++past;
-    const int value = rules::background(hole > search.left ? row[hole - 1] : rules::kInvalid,
-                                        past < end ? row[past] : rules::kInvalid);
-    for (; hole < past; ++hole) {
-      if (margins.within(hole, y)) row[hole] = value;
-    }
-  }
-}
 
 // Plain loops, which the compiler vectorises, since a caller's rows have no room past their ends.
 void copy_confident(MatchRow from, const rules::PostProcessing& rule, Disparity* __restrict map,
@@ -43,6 +26,19 @@ void copy_row(const GreyImage& from, int y, const ImageView<std::uint8_t>& to) {
 
 }  // namespace
 
+void fill_row(const rules::SearchSpace& search, rules::Margins margins, int y, Disparity* row) {
+  const int end = search.left + search.width;
+  for (int hole = search.left; hole < end; ++hole) {
+    int past = hole;
+    while (past < end && row[past] == rules::kInvalid) ++past;
+    const int value = rules::background(hole > search.left ? row[hole - 1] : rules::kInvalid,
+                                        past < end ? row[past] : rules::kInvalid);
+    for (; hole < past; ++hole) {
+      if (margins.within(hole, y)) row[hole] = value;
+    }
+  }
+}
+
 OutputWriter::OutputWriter(const Routines& routines, const MatchPlan& plan, const Pool& pool,
                            Arena& arena)
     : routines_(routines), plan_(plan) {
@@ -53,9 +49,8 @@ OutputWriter::OutputWriter(const Routines& routines, const MatchPlan& plan, cons
   if (plan.options.temporal) history_ = arena.take<rules::History>(width * plan.search().height);
 }
 
-void OutputWriter::write(const EngineCall& call, const Filters& filters, GreyImage& left,
-                         GreyImage& right, Pool& pool) {
-  DepthOutputs outputs = call.outputs;
+ImageView<Disparity> OutputWriter::write(Outputs outputs, const Filters& filters, GreyImage& left,
+                                         GreyImage& right, Pool& pool) {
   if (outputs.disparity.empty()) {
     if (own_map_.width() == 0) own_map_ = {plan_.width, plan_.height};
     outputs.disparity = own_map_;
@@ -66,20 +61,7 @@ void OutputWriter::write(const EngineCall& call, const Filters& filters, GreyIma
     write_row(y, filters, left, outputs, scratch_[worker]);
   });
   has_history_ = true;
-  const rules::Plane<Disparity> map = plane_of(outputs.disparity);
-  navigation_.scan(call.navigation, map, left.grey(), &pool);
-  const rules::SearchSpace& search = plan_.search();
-  if (plan_.options.fill_holes) {
-    pool.each_row(search.height, [&](int v) {
-      fill_holes(search, left.margins(), search.top + v, &map(0, search.top + v));
-    });
-  }
-  apply_limits(call.navigation, map, plane_of(outputs.confidence), &pool);
-  if (call.geometry == nullptr) return;
-  rules::Reprojection reprojection =
-      make_reprojection(*call.geometry, outputs.disparity, outputs, call.navigation.decimation());
-  reprojection.colours = left.colours();
-  pool.each_row(reprojection.height(), [&](int y) { reproject_row(reprojection, y); });
+  return outputs.disparity;
 }
 
 void OutputWriter::write_row(int y, const Filters& filters, GreyImage& left, const Outputs& outputs,

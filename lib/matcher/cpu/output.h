@@ -1,19 +1,23 @@
 // From filtered matches to the caller's outputs, a row at a time.
 #pragma once
 
+#include "cstereo/matcher.h"
 #include "lib/matcher/cpu/filters.h"
 #include "lib/matcher/cpu/input.h"
-#include "lib/matcher/navigation/host.h"
 
 namespace cstereo {
 namespace cpu {
+
+/// Fills the holes of `row`, which is row y of the whole image's map.
+void fill_row(const rules::SearchSpace& search, rules::Margins margins, int y, Disparity* row);
 
 class OutputWriter {
  public:
   OutputWriter(const Routines& routines, const MatchPlan& plan, const Pool& pool, Arena& arena);
 
-  void write(const EngineCall& call, const Filters& filters, GreyImage& left, GreyImage& right,
-             Pool& pool);
+  /// Returns the map: the caller's, or else its own.
+  ImageView<Disparity> write(Outputs outputs, const Filters& filters, GreyImage& left,
+                             GreyImage& right, Pool& pool);
   void forget() { has_history_ = false; }
 
  private:
@@ -27,7 +31,6 @@ class OutputWriter {
   rules::History* history_ = nullptr;  ///< Null without the temporal filter.
   bool has_history_ = false;
   Image<Disparity> own_map_;  ///< Made when a call first needs a map that it does not want.
-  HostNavigation navigation_;
 };
 
 }  // namespace cpu

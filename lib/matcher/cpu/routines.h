@@ -6,7 +6,8 @@
 #include <cstdint>
 
 #include "kernels/rules/output.h"
-#include "lib/matcher/engine.h"
+#include "lib/matcher/engine_setup.h"
+#include "lib/matcher/plan.h"
 
 namespace cstereo {
 namespace cpu {

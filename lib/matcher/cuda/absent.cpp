@@ -1,8 +1,8 @@
 // Stands in for this folder in a build without CUDA.
 #include "cstereo/system.h"
+#include "lib/matcher/call.h"
+#include "lib/matcher/cuda/device.h"
 #include "lib/matcher/cuda/stages.h"
-#include "lib/matcher/depth.h"
-#include "lib/matcher/engine.h"
 
 namespace cstereo {
 
@@ -21,11 +21,23 @@ int current_cuda_device() {
   throw CudaError(cuda_problem());
 }
 
-std::unique_ptr<MatchEngine> make_cuda_engine(const MatchPlan&, int, GpuChoice) {
+std::unique_ptr<MatchEngine> make_cuda_engine(const MatchPlan&, const EngineSetup&, int) {
   throw CudaError(cuda_problem());
 }
 
-std::uint64_t cuda_engine_bytes(const MatchPlan&, int, GpuChoice) {
+std::uint64_t cuda_engine_bytes(const MatchPlan&, const EngineSetup&, int) {
+  throw CudaError(cuda_problem());
+}
+
+std::unique_ptr<GpuCalls> make_gpu_calls(MatchEngine&, const EngineSetup&, int) {
+  throw CudaError(cuda_problem());
+}
+
+std::shared_ptr<void> allocate_page_locked(std::size_t) {
+  throw CudaError(cuda_problem());
+}
+
+InputImage copy_to_host(const InputImage&, std::vector<char>&) {
   throw CudaError(cuda_problem());
 }
 

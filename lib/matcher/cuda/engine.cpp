@@ -1,4 +1,4 @@
-// A frame on the GPU. CudaEngine::run is the whole of it.
+// A frame on the GPU. CudaEngine::match is the whole of it.
 #include "lib/matcher/engine.h"
 
 #include <algorithm>
@@ -12,10 +12,7 @@
 #include "kernels/post/output.h"
 #include "kernels/post/smooth.h"
 #include "kernels/post/speckle.h"
-#include "lib/matcher/cuda/delivery.h"
-#include "lib/matcher/cuda/navigation.h"
 #include "lib/matcher/cuda/sgm.h"
-#include "lib/matcher/cuda/uploader.h"
 #include "lib/matcher/depth.h"
 
 namespace cstereo {
@@ -32,8 +29,7 @@ struct PostBuffers {
     components = {plan.speckles, memory.plane<int>(width, height),
                   memory.plane<kernels::ComponentWeight>(width, height),
                   memory.plane<std::uint32_t>(rules::divide_up(width, 32), height)};
-    outputs.disparity = memory.image<Disparity>(plan.width, plan.height);
-    outputs.confidence = memory.image<std::uint8_t>(plan.width, plan.height);
+    map = memory.image<Disparity>(plan.width, plan.height);
   }
 
   static std::uint64_t bytes(const MatchPlan& plan) {
@@ -45,18 +41,26 @@ struct PostBuffers {
   rules::Plane<rules::Match> matches = {};
   rules::Plane<rules::Estimate> estimates = {};
   kernels::Components components = {};
-  DepthOutputs outputs;  ///< For those that the caller wants on the host.
+  ImageView<Disparity> map;  ///< For a caller who gives none.
 };
+
+ImageView<const std::uint8_t> view_of(const rules::Grey& grey) {
+  return {grey.data, grey.width, grey.height, static_cast<std::size_t>(grey.stride),
+          Memory::Device};
+}
+
+void copy(const rules::Grey& from, const ImageView<std::uint8_t>& to, cudaStream_t stream) {
+  if (to.empty()) return;
+  check(cudaMemcpy2DAsync(to.data, to.pitch_bytes, from.data, from.stride, to.width, to.height,
+                          cudaMemcpyDefault, stream),
+        "post-processing");
+}
 
 class CudaEngine : public MatchEngine {
  public:
   /// One that only counts its memory serves for nothing else.
-  CudaEngine(const MatchPlan& plan, int device, GpuChoice choice, bool only_counts)
-      : plan_(plan),
-        device_(device),
-        limits_(choice.limits),
-        integrated_(choice.as_integrated || device_attribute(cudaDevAttrIntegrated) != 0),
-        memory_(only_counts) {
+  CudaEngine(const MatchPlan& plan, const EngineSetup& setup, bool only_counts)
+      : plan_(plan), setup_(setup), memory_(only_counts) {
     left_ = make_camera(&RectifyMaps::left, left_texture_);
     right_ = make_camera(&RectifyMaps::right, right_texture_);
     const rules::ToneStatistics no_samples = {};
@@ -75,42 +79,19 @@ class CudaEngine : public MatchEngine {
       plan_.post.history = memory_.plane<rules::History>(plan.search().width, plan.search().height);
     }
 
-    sgm_.reset(new Sgm(plan_, choice, memory_));
+    sgm_.reset(new Sgm(plan_, setup, memory_));
     volume_ = memory_.array<std::uint8_t>(std::max(sgm_->volume_bytes(), PostBuffers::bytes(plan)));
     Suballocator after_aggregation(only_counts ? nullptr : volume_);
     post_ = PostBuffers(plan, after_aggregation);
   }
 
-  void compute(const EngineCall& call) override {
-    const DeviceScope scope(device_);
-    enqueue(call, stream_.get());
-    check(cudaStreamSynchronize(stream_.get()), "matching");
-  }
-
-  void enqueue(const EngineCall& call, Stream stream) override {
-    const DeviceScope scope(device_);
-    const FrameOrder::Scope in_order(order_, stream);
-    run(call, Queue({stream, limits_}, call.observer));
-  }
-
-  void reset_history() override { plan_.post.forget = true; }
-  std::uint64_t working_bytes() const override {
-    return memory_.bytes() + uploader_.bytes() + navigation_.bytes();
-  }
-
-  void replace_maps(const std::shared_ptr<const RemapTables>& tables) override {
-    next_tables_ = tables;
-    plan_.options.rectification = tables->maps;
-  }
-
- private:
   // The stages that touch only our own buffers are the same in every frame, and make one graph.
-  void run(const EngineCall& call, const Queue& frame) {
-    const DepthOutputs wanted = in_place_where_it_pays(call), made = targets_of(wanted);
-    navigation_.begin(call.navigation, made, left_.grey);
-    if (next_tables_) upload_tables(frame.stream);
-    upload(call, frame);
-    frame.stage("rectify", rectify(frame));
+  Matched match(const InputImage& left, const InputImage& right, const Outputs& outputs,
+                Stream stream) override {
+    const Queue frame(setup_, stream);
+    const ImageView<Disparity> map = outputs.disparity.empty() ? post_.map : outputs.disparity;
+    if (next_tables_) upload_tables(stream);
+    frame.stage("rectify", rectify(left, right, frame));
     graph_.run(frame, [this](const Queue& queue) {
       queue.stage("margins", kernels::measure_margins(left_, right_, queue));
       queue.stage("noise", adapt(queue));
@@ -121,15 +102,32 @@ class CudaEngine : public MatchEngine {
       queue.stage("smooth", smooth(queue));
       if (plan_.speckles.least_size > 0) queue.stage("speckles", remove_speckles(queue));
     });
-    frame.stage("post-processing", write_outputs(made, frame));
-    if (call.navigation.finds_ground()) frame.stage("ground", navigation_.find_ground(frame));
-    if (!call.navigation.result.empty()) frame.stage("scan", navigation_.scan(frame));
-    if (plan_.options.fill_holes) frame.stage("fill holes", fill_holes(made, frame));
-    if (call.navigation.has_limits()) frame.stage("limits", navigation_.apply_limits(frame));
-    if (call.geometry != nullptr) frame.stage("depth", reproject(call, made, frame));
-    download(made, wanted, frame.stream);
+    frame.stage("post-processing", write_outputs(map, outputs, frame));
+    return {map, view_of(left_.grey), view_of(right_.grey)};
   }
 
+  void fill_holes(ImageView<Disparity> map, Stream stream) override {
+    const Queue queue(setup_, stream);
+    queue.stage("fill holes",
+                kernels::fill_holes(plan_.search(), left_.margins, plane_of(map), queue));
+  }
+
+  void reproject(rules::Reprojection rule, Stream stream) override {
+    const Queue queue(setup_, stream);
+    rule.colours = {left_.raw, left_.remap};
+    queue.stage("depth", kernels::reproject(rule, queue));
+  }
+
+  void replace_maps(const std::shared_ptr<const RemapTables>& tables) override {
+    next_tables_ = tables;
+    plan_.options.rectification = tables->maps;
+  }
+
+  void reset_history() override { plan_.post.forget = true; }
+  const MatchPlan& plan() const override { return plan_; }
+  std::uint64_t working_bytes() const override { return memory_.bytes(); }
+
+ private:
   kernels::Camera make_camera(Image<SourcePoint> RectifyMaps::*side, Texture& texture) {
     const int width = plan_.width, height = plan_.height;
     kernels::Camera camera = {};
@@ -178,44 +176,10 @@ class CudaEngine : public MatchEngine {
             area.disparities};
   }
 
-  // Mapped memory is uncached up to the TX2, so it beats a copy only if it is touched once.
-  DepthOutputs in_place_where_it_pays(const EngineCall& call) const {
-    DepthOutputs outputs = call.outputs;
-    if (!integrated_) return outputs;
-    use_in_place(outputs.confidence);
-    if (!plan_.options.fill_holes && call.geometry == nullptr) use_in_place(outputs.disparity);
-    return outputs;
-  }
-
-  DepthOutputs targets_of(const DepthOutputs& wanted) {
-    DepthOutputs& own = post_.outputs;
-    DepthOutputs made;
-    made.disparity = target_of(wanted.disparity, own.disparity, memory_);
-    if (made.disparity.empty()) made.disparity = own.disparity;
-    made.confidence = target_of(wanted.confidence, own.confidence, memory_);
-    made.depth_m = target_of(wanted.depth_m, own.depth_m, memory_);
-    made.depth_mm = target_of(wanted.depth_mm, own.depth_mm, memory_);
-    made.points = target_of(wanted.points, own.points, memory_);
-    return made;
-  }
-
-  void upload(const EngineCall& call, const Queue& queue) {
-    InputImage left = call.left, right = call.right;
-    const bool read_once = !plan_.options.rectification && call.outputs.points.empty();
-    for (InputImage* image : {&left, &right}) {
-      const bool aligned =
-          (reinterpret_cast<std::uintptr_t>(image->data) | image->pitch_bytes) % 4 == 0;
-      if (integrated_ && read_once && aligned && image->format == PixelFormat::Grey8) {
-        use_in_place(*image);
-      }
-    }
-    uploader_.bring(left, right, queue.stream);
+  cudaError_t rectify(const InputImage& left, const InputImage& right, const Queue& queue) {
     left_.raw = raw_of(left);
     right_.raw = raw_of(right);
-    left_.raw.tone = right_.raw.tone = tone_of(left_.raw, plan_.options, tone_curve_);
-  }
-
-  cudaError_t rectify(const Queue& queue) const {
+    left_.raw.tone = right_.raw.tone = tone_of(left_.raw, plan_.options.input_bits, tone_curve_);
     if (left_.raw.tone.curve != nullptr) {
       check(kernels::make_tone_curve(left_.raw, right_.raw, tone_statistics_, tone_curve_, queue),
             "rectify");
@@ -246,43 +210,20 @@ class CudaEngine : public MatchEngine {
     return kernels::remove_speckles(post_.estimates, post_.components, queue);
   }
 
-  cudaError_t write_outputs(const Outputs& made, const Queue& queue) {
+  cudaError_t write_outputs(const ImageView<Disparity>& map, const Outputs& outputs,
+                            const Queue& queue) {
+    copy(left_.grey, outputs.left, queue.stream);
+    copy(right_.grey, outputs.right, queue.stream);
     const rules::PostProcessing rule = plan_.post;
     plan_.post.forget = false;
-    return kernels::write_outputs(rule, post_.estimates, plane_of(made.disparity),
-                                  plane_of(made.confidence), queue);
-  }
-
-  cudaError_t fill_holes(const Outputs& made, const Queue& queue) const {
-    return kernels::fill_holes(plan_.search(), left_.margins, plane_of(made.disparity), queue);
-  }
-
-  cudaError_t reproject(const EngineCall& call, const DepthOutputs& made,
-                        const Queue& queue) const {
-    rules::Reprojection rule =
-        make_reprojection(*call.geometry, made.disparity, made, call.navigation.decimation());
-    rule.colours = {left_.raw, left_.remap};
-    return kernels::reproject(rule, queue);
-  }
-
-  void download(const DepthOutputs& made, const DepthOutputs& wanted, cudaStream_t stream) const {
-    deliver(plane_of(made.disparity), wanted.disparity, stream);
-    deliver(plane_of(made.confidence), wanted.confidence, stream);
-    deliver(left_.grey, wanted.left, stream);
-    deliver(right_.grey, wanted.right, stream);
-    deliver(plane_of(made.depth_m), wanted.depth_m, stream);
-    deliver(plane_of(made.depth_mm), wanted.depth_mm, stream);
-    deliver(plane_of(made.points), wanted.points, stream);
+    return kernels::write_outputs(rule, post_.estimates, plane_of(map),
+                                  plane_of(outputs.confidence), queue);
   }
 
   // The memory is the last member, so it goes first: drivers then wait for any queued frames, which
   // may still read the textures.
   MatchPlan plan_;
-  int device_;
-  const kernels::BlockLimits* limits_;
-  bool integrated_;
-  OwnedStream stream_ = make_stream();
-  FrameOrder order_;
+  EngineSetup setup_;
 
   kernels::Camera left_ = {}, right_ = {};
   Texture left_texture_, right_texture_;
@@ -294,10 +235,8 @@ class CudaEngine : public MatchEngine {
   std::uint8_t* volume_ = nullptr;
   PostBuffers post_;
   KernelGraph graph_;
-  Uploader uploader_;
   std::shared_ptr<const RemapTables> next_tables_;
   rules::RemapPoint* device_tables_[2] = {};  // They are kept while there is no rectification.
-  DeviceNavigation navigation_;
   Arena memory_;
 };
 
@@ -314,14 +253,15 @@ void reproject(const rules::Reprojection& rule, Stream stream) {
 
 }  // namespace cuda
 
-std::unique_ptr<MatchEngine> make_cuda_engine(const MatchPlan& plan, int device, GpuChoice choice) {
+std::unique_ptr<MatchEngine> make_cuda_engine(const MatchPlan& plan, const EngineSetup& setup,
+                                              int device) {
   const cuda::DeviceScope scope(device);
-  return std::unique_ptr<MatchEngine>(new cuda::CudaEngine(plan, device, choice, false));
+  return std::unique_ptr<MatchEngine>(new cuda::CudaEngine(plan, setup, false));
 }
 
-std::uint64_t cuda_engine_bytes(const MatchPlan& plan, int device, GpuChoice choice) {
+std::uint64_t cuda_engine_bytes(const MatchPlan& plan, const EngineSetup& setup, int device) {
   const cuda::DeviceScope scope(device);
-  return cuda::CudaEngine(plan, device, choice, true).working_bytes();
+  return cuda::CudaEngine(plan, setup, true).working_bytes();
 }
 
 }  // namespace cstereo

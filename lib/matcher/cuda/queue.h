@@ -5,14 +5,14 @@
 
 #include "kernels/launch/launcher.h"
 #include "lib/matcher/cuda/runtime.h"
-#include "lib/matcher/engine.h"
+#include "lib/matcher/engine_setup.h"
 
 namespace cstereo {
 namespace cuda {
 
 struct Queue : kernels::Launcher {
-  explicit Queue(const kernels::Launcher& launcher, StageObserver* stage_observer = nullptr)
-      : kernels::Launcher(launcher), observer(stage_observer) {}
+  Queue(const EngineSetup& setup, cudaStream_t on)
+      : kernels::Launcher(on, setup.limits), observer(setup.observer) {}
 
   /// Takes the status of a stage's last launch. Throws CudaError, naming the stage, if that failed.
   void stage(const char* name, cudaError_t status) const {

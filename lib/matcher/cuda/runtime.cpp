@@ -3,7 +3,7 @@
 #include <cstring>
 #include <string>
 
-#include "lib/matcher/engine.h"
+#include "lib/matcher/cuda/device.h"
 
 namespace cstereo {
 namespace cuda {

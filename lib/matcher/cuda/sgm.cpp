@@ -1,5 +1,6 @@
 #include "lib/matcher/cuda/sgm.h"
 
+#include "cstereo/error.h"
 #include "kernels/dsi/block_dsi.h"
 #include "kernels/sgm/fused.h"
 #include "kernels/sgm/staged.h"
@@ -31,17 +32,17 @@ bool wants_short_slices(GpuEngine engine) {
 
 }  // namespace
 
-Sgm::Sgm(const MatchPlan& plan, GpuChoice choice, Arena& memory)
+Sgm::Sgm(const MatchPlan& plan, const EngineSetup& setup, Arena& memory)
     : source_(plan.consistency),
-      fused_(is_fused(plan, choice.engine)),
+      fused_(is_fused(plan, setup.gpu_engine)),
       sgm_{plan.sgm.disparities, plan.sgm.paths, plan.sgm.selection,
-           choose_arithmetic(choice.arithmetic),
+           choose_arithmetic(setup.arithmetic),
            memory.plane<rules::Winner>(plan.sgm.width, plan.sgm.height)} {
   const SgmPlan& size = plan.sgm;
   const int column_shift = source_.blocks.column_shift;
   const kernels::BlockLayout layout =
       fused_ ? kernels::fused_layout(size.width, size.height, size.disparities, column_shift,
-                                     wants_short_slices(choice.engine))
+                                     wants_short_slices(setup.gpu_engine))
              : kernels::dsi_layout(size.width, size.height, size.disparities, column_shift);
   const int right_width = layout.banks() * layout.bank_fours();
   blocks_.layout = layout;

@@ -4,6 +4,7 @@
 #include "kernels/census/blocks.h"
 #include "kernels/sgm/aggregation.h"
 #include "lib/matcher/cuda/queue.h"
+#include "lib/matcher/plan.h"
 
 namespace cstereo {
 namespace cuda {
@@ -11,8 +12,8 @@ namespace cuda {
 class Sgm {
  public:
   /// Makes its buffers, all but the volume. The plan's descriptors and adaptation are on the
-  /// device. Throws OptionError if the choice is of an engine that cannot serve the plan.
-  Sgm(const MatchPlan& plan, GpuChoice choice, Arena& memory);
+  /// device. Throws OptionError if the setup forces an engine that cannot serve the plan.
+  Sgm(const MatchPlan& plan, const EngineSetup& setup, Arena& memory);
 
   /// The size of what the caller lends to aggregate().
   std::uint64_t volume_bytes() const;

@@ -1,8 +1,8 @@
 #include "cstereo/system.h"
 
 #include "kernels/launch/probe.h"
+#include "lib/matcher/cuda/device.h"
 #include "lib/matcher/cuda/runtime.h"
-#include "lib/matcher/engine.h"
 
 namespace cstereo {
 namespace {

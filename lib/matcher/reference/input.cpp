@@ -58,7 +58,7 @@ GreyPair make_grey_pair(const MatchPlan& plan, const InputImage& left, const Inp
   GreyPair pair;
   pair.curve.resize(Tone::kKnots);
   rules::RawImage raw[] = {raw_of(left), raw_of(right)};
-  raw[0].tone = raw[1].tone = tone_of(raw[0], plan.options, pair.curve.data());
+  raw[0].tone = raw[1].tone = tone_of(raw[0], plan.options.input_bits, pair.curve.data());
   if (raw[0].tone.curve != nullptr) make_tone_curve(raw[0], raw[1], pair.curve.data());
   pair.left = make_grey(plan, raw[0], &RectifyMaps::left);
   pair.right = make_grey(plan, raw[1], &RectifyMaps::right);

@@ -5,7 +5,7 @@
 
 #include "kernels/rules/margins.h"
 #include "lib/matcher/plan.h"
-#include "lib/rig/raw_image.h"
+#include "lib/rig/rectify_pair.h"
 
 namespace cstereo {
 namespace reference {

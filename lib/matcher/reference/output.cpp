@@ -1,6 +1,5 @@
 #include "lib/matcher/reference/output.h"
 
-#include "lib/matcher/depth.h"
 #include "lib/matcher/reference/pixels.h"
 
 namespace cstereo {
@@ -8,21 +7,6 @@ namespace reference {
 namespace {
 
 static_assert(rules::kInvalid == kInvalidDisparity, "the rules and the API must agree");
-
-Image<Disparity> filled(const Image<Disparity>& map, const rules::SearchSpace& search,
-                        rules::Margins margins) {
-  const auto nearest_value = [&](int x, int y, int step) {
-    while (x >= 0 && x < map.width() && map(x, y) == kInvalidDisparity) x += step;
-    return x >= 0 && x < map.width() ? map(x, y) : kInvalidDisparity;
-  };
-  Image<Disparity> result = map;
-  each_pixel(search.width, search.height, [&](int u, int v) {
-    const int x = search.left + u, y = search.top + v;
-    if (!margins.within(x, y)) return;
-    result(x, y) = rules::background(nearest_value(x, y, -1), nearest_value(x, y, 1));
-  });
-  return result;
-}
 
 template <typename Pixel>
 void copy(const Image<Pixel>& from, const ImageView<Pixel>& to) {
@@ -32,9 +16,8 @@ void copy(const Image<Pixel>& from, const ImageView<Pixel>& to) {
 
 }  // namespace
 
-void write_outputs(const MatchPlan& plan, GreyPair& pair, const Estimates& estimates,
-                   Image<rules::History>& history, HostNavigation& navigation,
-                   const EngineCall& call) {
+void write_outputs(const MatchPlan& plan, const GreyPair& pair, const Estimates& estimates,
+                   Image<rules::History>& history, const Outputs& outputs) {
   const rules::SearchSpace& search = plan.search();
   rules::PostProcessing rule = plan.post;
 
@@ -51,19 +34,26 @@ void write_outputs(const MatchPlan& plan, GreyPair& pair, const Estimates& estim
     map(search.left + u, search.top + v) = estimate.disparity;
     confidence(search.left + u, search.top + v) = estimate.confidence;
   });
-  navigation.scan(call.navigation, plane_of(map), pair.left.grey(), nullptr);
-  if (plan.options.fill_holes) map = filled(map, search, pair.left.margins());
-  apply_limits(call.navigation, plane_of(map), plane_of(confidence), nullptr);
+  copy(map, outputs.disparity);
+  copy(confidence, outputs.confidence);
+  copy(pair.left.pixels, outputs.left);
+  copy(pair.right.pixels, outputs.right);
+}
 
-  copy(map, call.outputs.disparity);
-  copy(confidence, call.outputs.confidence);
-  copy(pair.left.pixels, call.outputs.left);
-  copy(pair.right.pixels, call.outputs.right);
-  if (call.geometry == nullptr) return;
-  rules::Reprojection reprojection =
-      make_reprojection(*call.geometry, map, call.outputs, call.navigation.decimation());
-  reprojection.colours = {pair.left.raw, plane_of(pair.left.remap)};
-  each_pixel(reprojection.width(), reprojection.height(), reprojection);
+void fill_holes(const rules::SearchSpace& search, rules::Margins margins,
+                const ImageView<Disparity>& map) {
+  const auto nearest_value = [&](int x, int y, int step) {
+    while (x >= 0 && x < map.width && map(x, y) == kInvalidDisparity) x += step;
+    return x >= 0 && x < map.width ? map(x, y) : kInvalidDisparity;
+  };
+  Image<Disparity> filled(search.width, search.height);
+  each_pixel(search.width, search.height, [&](int u, int v) {
+    const int x = search.left + u, y = search.top + v;
+    filled(u, v) = margins.within(x, y)
+                       ? rules::background(nearest_value(x, y, -1), nearest_value(x, y, 1))
+                       : map(x, y);
+  });
+  copy(filled, map.crop({search.left, search.top, search.width, search.height}));
 }
 
 }  // namespace reference

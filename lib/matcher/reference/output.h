@@ -1,8 +1,7 @@
 // From filtered matches to the caller's outputs, in plain C++.
 #pragma once
 
-#include "lib/matcher/engine.h"
-#include "lib/matcher/navigation/host.h"
+#include "cstereo/matcher.h"
 #include "lib/matcher/reference/filters.h"
 #include "lib/matcher/reference/input.h"
 
@@ -10,9 +9,11 @@ namespace cstereo {
 namespace reference {
 
 /// `history` is the temporal filter's, and is empty before the first frame.
-void write_outputs(const MatchPlan& plan, GreyPair& pair, const Estimates& estimates,
-                   Image<rules::History>& history, HostNavigation& navigation,
-                   const EngineCall& call);
+void write_outputs(const MatchPlan& plan, const GreyPair& pair, const Estimates& estimates,
+                   Image<rules::History>& history, const Outputs& outputs);
+
+void fill_holes(const rules::SearchSpace& search, rules::Margins margins,
+                const ImageView<Disparity>& map);
 
 }  // namespace reference
 }  // namespace cstereo

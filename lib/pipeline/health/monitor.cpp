@@ -1,7 +1,7 @@
 #include "lib/pipeline/health/monitor.h"
 
 #include "cstereo/spelling.h"
-#include "lib/pipeline/rectifier.h"
+#include "lib/pipeline/health/correction.h"
 
 namespace cstereo {
 namespace pipeline {

@@ -1,8 +1,8 @@
 // A Pipeline's side of the depth limits, the mask, decimation, the ground and the scan.
 #pragma once
 
-#include "lib/matcher/navigation/navigation.h"
 #include "lib/pipeline/frame_pool.h"
+#include "lib/pipeline/navigation/navigation.h"
 #include "lib/pipeline/notices.h"
 
 namespace cstereo {

@@ -1,7 +1,7 @@
 // From options in metres and degrees to the numbers that the engines work with.
 #pragma once
 
-#include "lib/matcher/navigation/navigation.h"
+#include "lib/pipeline/navigation/navigation.h"
 
 namespace cstereo {
 namespace pipeline {

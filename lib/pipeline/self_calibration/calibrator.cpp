@@ -106,14 +106,14 @@ Calibrator::Result Calibrator::result_of(const Estimator& estimator) const {
     if (rig_ || !result.maps) {
       result.maps = maps;
     } else if (maps) {
-      result.maps = pipeline::warped(*result.maps, *maps);
+      result.maps = warped(*result.maps, *maps);
     }
   }
   result.tables = make_remap_tables(result.maps);
   return result;
 }
 
-bool Calibrator::correct(const TimedPair& pair, DepthMatcher& matcher, Frame& frame,
+bool Calibrator::correct(const TimedPair& pair, MatchEngine& engine, Frame& frame,
                          pipeline::Notices& notices) {
   const Options& options = frame.options;
   const bool live = mode_ == Pipeline::Mode::Live, on = pipeline::self_calibrates(options, mode_);
@@ -124,7 +124,7 @@ bool Calibrator::correct(const TimedPair& pair, DepthMatcher& matcher, Frame& fr
   if (of_video) {
     take_result_if_due(pair);
   } else if (on) {
-    const pipeline::RectifiedPair grey = pipeline::rectify_pair(pair, calibrated_, options);
+    const RectifiedPair grey = pipeline::rectify_on_host(pair, calibrated_, options);
     Estimator alone = fresh_estimator();
     if (alone.learn_from_still({grey.left, grey.right}, options)) current_ = result_of(alone);
   }
@@ -133,8 +133,8 @@ bool Calibrator::correct(const TimedPair& pair, DepthMatcher& matcher, Frame& fr
   frame.correction = current_.correction;
   frame.rig = current_.rig;
   const std::shared_ptr<const RectifyMaps>& maps = frame.options.rectification = current_.maps;
-  if (maps == matcher.matcher().options().rectification) return false;
-  MatcherAccess::replace_maps(matcher, current_.tables ? current_.tables : make_remap_tables(maps));
+  if (maps == engine.plan().options.rectification) return false;
+  engine.replace_maps(current_.tables ? current_.tables : make_remap_tables(maps));
   current_.tables = nullptr;
   return true;
 }
@@ -186,7 +186,7 @@ Role Calibrator::count_pair(bool working) {
 void Calibrator::learn_from(const Frame& frame, Role role) {
   if (role == Role::None || (role == Role::Second && !has_before_)) return;
   has_before_ = role == Role::First;
-  pipeline::RectifiedPair& kept = has_before_ ? before_ : latest_;
+  RectifiedPair& kept = has_before_ ? before_ : latest_;
   copy(frame.left, kept.left);
   copy(frame.right, kept.right);
   if (has_before_) return;

@@ -6,8 +6,8 @@
 
 #include "cstereo/pipeline.h"
 #include "lib/matcher/engine.h"
+#include "lib/pipeline/health/correction.h"
 #include "lib/pipeline/notices.h"
-#include "lib/pipeline/rectifier.h"
 #include "lib/pipeline/self_calibration/estimator.h"
 
 namespace cstereo {
@@ -26,9 +26,9 @@ class Calibrator {
   /// `rig` is the one that `calibrated` was made from, or null if that is unknown.
   Calibrator(Pipeline::Mode mode, const Rectification& calibrated, std::shared_ptr<const Rig> rig);
 
-  /// Before a pair is matched: gives `matcher` the maps for it, and `frame` the correction.
+  /// Before a pair is matched: gives `engine` the maps for it, and `frame` the correction.
   /// Returns true if the maps are not those of the last pair.
-  bool correct(const TimedPair& pair, DepthMatcher& matcher, Frame& frame,
+  bool correct(const TimedPair& pair, MatchEngine& engine, Frame& frame,
                pipeline::Notices& notices);
 
   /// Whether that pair's Frame must have the rectified images.
@@ -42,7 +42,7 @@ class Calibrator {
   void learn_from(const Frame& frame, Role role);
 
  private:
-  /// A correction, ready for use. The tables are gone once a matcher has them.
+  /// A correction, ready for use. The tables are gone once an engine has them.
   struct Result {
     Correction correction;
     std::shared_ptr<const Rig> rig;
@@ -71,7 +71,7 @@ class Calibrator {
 
   // The other thread has these while it runs. The future goes first, as it waits for the thread.
   Estimator estimator_;
-  pipeline::RectifiedPair before_, latest_;
+  RectifiedPair before_, latest_;
   std::future<std::unique_ptr<Result>> running_;
 };
 

@@ -1,4 +1,4 @@
-// What a Pipeline asks of an engine beyond a DepthMatcher's outputs.
+// The ground, the scan and the limits: what a pair asks for, and the stages that answer.
 #pragma once
 
 #include <memory>
@@ -7,12 +7,13 @@
 #include "cstereo/depth.h"
 #include "kernels/rules/ground.h"
 #include "kernels/rules/scan.h"
+#include "lib/matcher/engine.h"
 
 namespace cstereo {
 
-/// It never changes once an engine has seen it, so an engine uploads its tables once.
+/// It never changes once the stages have seen it, so its tables are uploaded once.
 struct NavigationPlan {
-  rules::DepthView view = {};  ///< The engine fills in its images.
+  rules::DepthView view = {};  ///< The stages fill in its images.
   Image<std::uint8_t> mask;    ///< As Limits::mask. Empty if there is none.
   int decimation = 1;
 
@@ -56,5 +57,22 @@ struct Navigation {
     return settings;
   }
 };
+
+/// They run where the engine does, on its images, and give the same bytes on every processor.
+class NavigationStages {
+ public:
+  virtual ~NavigationStages() = default;
+
+  /// Writes the request's result, which is not empty. The map has no filled holes.
+  virtual void scan(const Navigation& request, const Matched& pair, Stream stream) = 0;
+
+  /// For a request that has limits. `confidence` may be empty.
+  virtual void apply_limits(const Navigation& request, ImageView<Disparity> map,
+                            ImageView<std::uint8_t> confidence, Stream stream) = 0;
+};
+
+/// `pool` may be null.
+std::unique_ptr<NavigationStages> make_host_navigation(cpu::Pool* pool, const EngineSetup& setup);
+std::unique_ptr<NavigationStages> make_device_navigation(const EngineSetup& setup);
 
 }  // namespace cstereo

@@ -1,9 +1,8 @@
-#include "lib/matcher/navigation/host.h"
-
+// The ground, the scan and the limits on the CPU.
 #include <algorithm>
 
 #include "lib/matcher/cpu/pool.h"
-#include "lib/rig/raw_image.h"
+#include "lib/pipeline/navigation/navigation.h"
 
 namespace cstereo {
 namespace {
@@ -18,7 +17,22 @@ rules::Grey mask_of(const NavigationPlan& plan) {
   return plan.mask.width() > 0 ? plane_of(plan.mask) : rules::Grey();
 }
 
-}  // namespace
+class HostNavigation : public NavigationStages {
+ public:
+  HostNavigation(cpu::Pool* pool, const EngineSetup& setup) : pool_(pool), setup_(setup) {}
+
+  void scan(const Navigation& request, const Matched& pair, Stream) override;
+  void apply_limits(const Navigation& request, ImageView<Disparity> map,
+                    ImageView<std::uint8_t> confidence, Stream) override;
+
+ private:
+  rules::Vector find_ground(const rules::GroundFit& fit);
+
+  cpu::Pool* pool_;
+  EngineSetup setup_;
+  rules::GroundState ground_ = {};
+  std::vector<rules::Sighting> sightings_;
+};
 
 rules::Vector HostNavigation::find_ground(const rules::GroundFit& fit) {
   float samples[rules::kGridCells];
@@ -47,11 +61,10 @@ rules::Vector HostNavigation::find_ground(const rules::GroundFit& fit) {
   return ground_.plane;
 }
 
-void HostNavigation::scan(const Navigation& request, rules::Plane<const Disparity> map,
-                          rules::Grey left, cpu::Pool* pool) {
-  if (request.result.empty()) return;
+void HostNavigation::scan(const Navigation& request, const Matched& pair, Stream) {
   const NavigationPlan& plan = *request.plan;
-  const rules::DepthView view = request.view_of(map, left, mask_of(plan));
+  const rules::DepthView view =
+      request.view_of(plane_of(pair.map), plane_of(pair.left), mask_of(plan));
   const rules::Vector ground =
       request.finds_ground()
           ? find_ground({view, plan.expected_down, request.forget, request.elapsed_s})
@@ -60,22 +73,29 @@ void HostNavigation::scan(const Navigation& request, rules::Plane<const Disparit
   sightings_.resize(plan.bearings.size());
   const rules::Scanner scanner = {view, request.scan_settings(), plan.bearings.data(),
                                   sightings_.data(), request.result.data};
-  each(scanner.settings.lines(), pool, [&](int line) { scanner.walk(line, ground); });
+  each(scanner.settings.lines(), pool_, [&](int line) { scanner.walk(line, ground); });
   for (int beam = 0; beam < scanner.settings.beams; ++beam) scanner.conclude(beam, ground);
   scanner.write_header(ground);
+  setup_.stage_done("scan");
 }
 
-void apply_limits(const Navigation& request, rules::Plane<Disparity> map,
-                  rules::Plane<std::uint8_t> confidence, cpu::Pool* pool) {
-  if (!request.has_limits()) return;
-  const rules::Limits limits = request.view_of(map, {}, mask_of(*request.plan)).limits;
-  each(map.height, pool, [&](int y) {
+void HostNavigation::apply_limits(const Navigation& request, ImageView<Disparity> map,
+                                  ImageView<std::uint8_t> confidence, Stream) {
+  const rules::Limits limits = request.view_of(plane_of(map), {}, mask_of(*request.plan)).limits;
+  each(map.height, pool_, [&](int y) {
     for (int x = 0; x < map.width; ++x) {
       if (!limits.drops(map(x, y), limits.hides(x, y))) continue;
       map(x, y) = kInvalidDisparity;
       if (confidence.data != nullptr) confidence(x, y) = 0;
     }
   });
+  setup_.stage_done("limits");
+}
+
+}  // namespace
+
+std::unique_ptr<NavigationStages> make_host_navigation(cpu::Pool* pool, const EngineSetup& setup) {
+  return std::unique_ptr<NavigationStages>(new HostNavigation(pool, setup));
 }
 
 }  // namespace cstereo
