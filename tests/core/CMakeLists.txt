@@ -27,7 +27,8 @@ cstereo_add_test(core
 )
 set_property(DIRECTORY APPEND PROPERTY TEST_INCLUDE_FILES ${CMAKE_CURRENT_SOURCE_DIR}/serial.cmake)
 if(CSTEREO_HAS_CUDA)
-  target_sources(core_test PRIVATE board_limits_test.cpp remap_test.cpp steps_test.cpp streams_test.cpp)
+  target_sources(core_test PRIVATE
+    board_limits_test.cpp main.cpp remap_test.cpp steps_test.cpp streams_test.cpp)
   target_link_libraries(core_test PRIVATE cstereo_cudart)
 endif()
 
