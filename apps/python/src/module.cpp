@@ -11,6 +11,7 @@
 #include "cstereo/spelling.h"
 #include "cstereo/system.h"
 #include "cstereo/verdict.h"
+#include "lib/pipeline/frame_images.h"
 
 namespace cstereo {
 namespace python {
@@ -100,23 +101,32 @@ std::tuple<int&, int&, double&, double&, double&, double&, double&, double&> tie
 }
 
 // The address and the shape of each output that a frame has. Its rows are packed.
-std::map<std::string, std::pair<std::uintptr_t, std::vector<int>>> arrays_of(const Frame& frame) {
-  decltype(arrays_of(frame)) arrays;
-  const auto add = [&](const char* name, const void* data, const RectifiedGeometry& size,
-                       int channels) {
-    std::vector<int> shape = {size.height, size.width};
-    if (channels > 0) shape.push_back(channels);
+using Arrays = std::map<std::string, std::pair<std::uintptr_t, std::vector<int>>>;
+
+struct AddArray {
+  Arrays& arrays;
+
+  static int channels(const void*) { return 1; }
+  static int channels(const BgrPixel*) { return 3; }
+  static int channels(const CloudPoint*) { return 4; }
+
+  void add(const char* name, const void* data, const std::vector<int>& shape) const {
     if (data != nullptr) arrays[name] = {reinterpret_cast<std::uintptr_t>(data), shape};
-  };
-  add("disparity", frame.disparity.data, frame.geometry, 0);
-  add("confidence", frame.confidence.data, frame.geometry, 0);
-  add("left", frame.left.data, frame.geometry, 0);
-  add("right", frame.right.data, frame.geometry, 0);
-  add("depth_m", frame.depth_m.data, frame.depth_geometry, 0);
-  add("depth_mm", frame.depth_mm.data, frame.depth_geometry, 0);
-  add("points", frame.points.data, frame.depth_geometry, 4);
-  add("dsi", frame.dsi.data, frame.geometry, frame.dsi.disparities);
-  add("overlay", frame.overlay.data, frame.geometry, 3);
+  }
+
+  template <typename Pixel>
+  void operator()(const OutputKind& kind, const ImageView<Pixel>& view) const {
+    std::vector<int> shape = {view.height, view.width};
+    if (channels(view.data) > 1) shape.push_back(channels(view.data));
+    add(kind.name, view.data, shape);
+  }
+};
+
+Arrays arrays_of(const Frame& frame) {
+  Arrays arrays;
+  const AddArray visit = {arrays};
+  pipeline::each_image(visit, frame);
+  visit.add("dsi", frame.dsi.data, {frame.dsi.height, frame.dsi.width, frame.dsi.disparities});
   return arrays;
 }
 
