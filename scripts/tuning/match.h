@@ -1,7 +1,7 @@
 // The private way into the matcher, with parameters that are no preset's.
 #pragma once
 
-#include "lib/matcher/engine.h"
+#include "lib/matcher/call.h"
 #include "lib/matcher/presets.h"
 
 namespace cstereo {
@@ -11,15 +11,16 @@ namespace tuning {
 inline void match(const Options& options, const PresetParameters& preset, const InputImage& left,
                   const InputImage& right, ImageView<Disparity> disparity,
                   ImageView<std::uint8_t> confidence) {
-  validate(options);
+  const Processor processor(options);
   validate(preset);
   const MatchPlan plan =
       make_plan(resolve_preset(options, preset), left.width, left.height, preset);
-  EngineCall call = {left, right, DepthOutputs(), nullptr, nullptr, Navigation()};
+  MatchCall call = {left, right, DepthOutputs(), nullptr};
   call.outputs.disparity = disparity;
   call.outputs.confidence = confidence;
-  const bool staged = options.engine == Engine::Staged;
-  make_cpu_engine(plan, staged ? CpuEngine::Reference : CpuEngine::Auto)->compute(call);
+  const std::unique_ptr<MatchEngine> engine = processor.make_engine(plan, EngineSetup());
+  if (processor.backend == Backend::Cpu) return call.run(*engine, nullptr);
+  make_gpu_calls(*engine, EngineSetup(), processor.device)->compute(call);
 }
 
 }  // namespace tuning
