@@ -20,11 +20,10 @@ if(CSTEREO_CORE_ONLY)
   return()
 endif()
 
-# The picture and the figures of `live`, which the page and the tests use too.
+# The picture and the figures of `live`, which the tests use too.
 cstereo_add_library(screen live/screen.cpp live/statistics.cpp)
 target_link_libraries(cstereo_screen
   PUBLIC cstereo::capture cstereo::paint cstereo::view PRIVATE opencv_imgproc)
-add_subdirectory(live/web)
 
 target_sources(cstereo PRIVATE
   calibrate/board_preview.cpp

@@ -14,7 +14,8 @@ PROGRAM = shutil.which("chromium")
 FLAGS = [
     "--headless",
     "--no-sandbox",
-    "--disable-gpu",
+    "--use-angle=swiftshader",  # WebGL on the CPU.
+    "--enable-unsafe-swiftshader",
     "--disable-dev-shm-usage",
     "--disable-background-networking",
     "--disable-component-update",
@@ -96,6 +97,10 @@ class Chromium:
         place = {"x": left + x * width, "y": top + y * height, "button": "left", "clickCount": 1}
         for kind in ["mousePressed", "mouseReleased"]:
             self.call("Input.dispatchMouseEvent", type=kind, **place)
+
+    def drag(self, start, end):
+        for kind, (x, y) in [("mousePressed", start), ("mouseMoved", end), ("mouseReleased", end)]:
+            self.call("Input.dispatchMouseEvent", type=kind, x=x, y=y, button="left", buttons=1)
 
     def enter(self, selector, text):
         self.click(selector)

@@ -13,6 +13,7 @@ from pathlib import Path
 from urllib.parse import urlsplit
 
 COMMAND = os.environ["CSTEREO_COMMAND"]
+SAMPLE = Path(__file__).resolve().parents[2] / "data" / "sample"
 WIDTH, HEIGHT = 160, 120
 CAMERA = "{focal_px: [100, 100], principal_point_px: [79.5, 59.5]}"
 RIG = f"""cstereo_rig: 1
@@ -98,6 +99,10 @@ class Live:
     def picture(self, view):
         return eventually(lambda: self.ask(f"/picture.jpg?view={view}&{self.token}").body)
 
+    def hold(self):
+        """The query that names a paused frame."""
+        return "held=" + eventually(lambda: self.ask(f"/held?{self.token}", "PUT").body).decode()
+
     def goes_on(self, frames=1):
         """Waits for more frames."""
         first = self.state()["serial"]
@@ -106,3 +111,9 @@ class Live:
     def interrupt(self):
         self.process.send_signal(signal.SIGINT)
         return self.process.wait(60)
+
+
+def yard(test):
+    """The sample, which has a floor. Its camera is 1.05 m high, and a ball starts 2 m away."""
+    flags = ["--calibration", str(SAMPLE / "moving.yaml"), "--disparities", "48"]
+    return Live(test, *flags, source=str(SAMPLE / "moving.avi"), calibrated=False)

@@ -5,15 +5,29 @@ import socketserver
 import sys
 import threading
 import unittest
+import zipfile
 
 from chromium import PROGRAM, Chromium
-from live import Live, eventually
+from live import Live, eventually, yard
 
 # The colour of the picture at a share of its height.
 PIXEL = """{{ const canvas = document.querySelector("canvas");
   const pixel = new OffscreenCanvas(1, 1).getContext("2d");
   pixel.drawImage(canvas, -canvas.width / 2, -canvas.height * {});
   [...pixel.getImageData(0, 0, 1, 1).data] }}"""
+
+# How many of a scene's pixels are red and green, and a sum that changes with any of them. A WebGL
+# canvas can be read only just after it is drawn.
+COLOURS = """{{ const view = {}View, pen = new OffscreenCanvas(200, 120).getContext("2d");
+  view.draw();
+  pen.drawImage(view.canvas, 0, 0, 200, 120);
+  const bytes = pen.getImageData(0, 0, 200, 120).data, found = {{red: 0, green: 0, sum: 0}};
+  for (let i = 0; i < bytes.length; i += 4) {{
+    found.red += bytes[i] > bytes[i + 1] + 80;
+    found.green += bytes[i + 1] > bytes[i] + 30 && bytes[i + 1] > bytes[i + 2] + 20;
+    found.sum += bytes[i] * i;
+  }}
+  found }}"""
 
 
 class OtherSite(http.server.BaseHTTPRequestHandler):
@@ -43,6 +57,15 @@ class Page(unittest.TestCase):
     def expect_distance(self, y, metres):
         self.tab.click("canvas", 0.5, y)
         self.tab.wait_for(f"Math.abs(parseFloat(distance.textContent) - {metres}) < 0.1")
+
+    def expect_nothing_amiss(self, live):
+        tab = self.tab
+        self.assertEqual(tab.params_of("Runtime.exceptionThrown"), [])
+        self.assertEqual(tab.params_of("Log.entryAdded"), [])
+        for sent in tab.params_of("Network.requestWillBeSent"):
+            self.assertRegex(
+                sent["request"]["url"], f"^(data:|(blob:)?http://127.0.0.1:{live.port}/)"
+            )
 
     def test_it_shows_measures_tunes_and_downloads_with_a_token(self):
         tab, live = self.tab, Live(self, web="127.0.0.1:0")
@@ -74,20 +97,45 @@ class Page(unittest.TestCase):
         tab.click("#download")
         saved = live.folder / "cstereo-settings.yaml"
         eventually(lambda: saved.exists() and "disparities: 24" in saved.read_text())
+        self.expect_nothing_amiss(live)
 
-        self.assertEqual(tab.params_of("Runtime.exceptionThrown"), [])
-        self.assertEqual(tab.params_of("Log.entryAdded"), [])
-        for sent in tab.params_of("Network.requestWillBeSent"):
-            self.assertRegex(sent["request"]["url"], f"^(data:|http://127.0.0.1:{live.port}/)")
+    def test_a_paused_scene_can_be_turned_scanned_and_downloaded(self):
+        tab, live = self.tab, yard(self)
+        self.open(live, 900, 500)
+        tab.click("#pause")
+        eventually(lambda: "camera 1.0" in tab.text("#figures"))
+        for view in ["scan", "cloud"]:
+            tab.click(f"button[data-view={view}]")
+            eventually(lambda view=view: tab.run(COLOURS.format(view))["green"] > 500)
+            self.assertGreater(tab.run(COLOURS.format(view))["red"], 0, view)
+        before = tab.run(COLOURS.format("cloud"))
+        live.goes_on(3)
+        self.assertEqual(tab.run(COLOURS.format("cloud")), before)
+        tab.drag((300, 250), (400, 250))
+        self.assertNotEqual(tab.run(COLOURS.format("cloud")), before)
+
+        tab.call("Browser.setDownloadBehavior", behavior="allow", downloadPath=str(live.folder))
+        tab.click("#snapshot")
+        (saved,) = eventually(lambda: list(live.folder.glob("cstereo-*.zip")))
+        self.assertIn("cloud.ply", zipfile.ZipFile(saved).namelist())
+        self.expect_nothing_amiss(live)
 
     def test_it_fits_a_phone_keeps_text_as_text_and_tells_of_the_end(self):
         tab, live = self.tab, Live(self)
         self.open(live, 360, 740)
         self.assertEqual(tab.run("document.documentElement.scrollWidth"), 360)
         self.expect_distance(0.75, 1)
+        shown = """[...document.querySelectorAll("aside [name]")]
+          .filter((control) => control.checkVisibility()).map((control) => control.name)"""
+        self.assertEqual(tab.run(shown)[:3], ["preset", "min_depth_m", "max_depth_m"])
+        self.assertNotIn("p1", tab.run(shown))
+        tab.click("#matcher summary")
         tab.enter("[name=p1]", "<b>9</b>")
+        top, bottom = tab.run("['top', 'bottom'].map((y) => picture.getBoundingClientRect()[y])")
+        self.assertTrue(0 < top < bottom - 200 < 740 / 2, (top, bottom))
         eventually(lambda: "<b>9</b>" in tab.text("[name=p1] ~ .refusal"))
         tab.wait_for("document.querySelector('[name=p1]').value == 'preset'")
+        self.assertRegex(tab.text("label:has([name=p1]) output"), r"^\d+$")  # The preset's.
         live.interrupt()
         eventually(lambda: tab.text("#fault") == "cstereo does not answer")
         self.assertFalse(tab.run("distance.offsetParent !== null"))

@@ -1,14 +1,26 @@
 """What `cstereo live --web` answers, and to whom."""
 
+import io
 import json
 import socket
+import struct
 import subprocess
 import unittest
+import zipfile
 from pathlib import Path
 
 from live import COMMAND, Live, eventually
 
-PATHS = ["/", "/controls", "/state", "/picture.jpg", "/settings.yaml"]
+PATHS = [
+    "/",
+    "/controls",
+    "/state",
+    "/picture.jpg",
+    "/cloud",
+    "/scan",
+    "/snapshot.zip",
+    "/settings.yaml",
+]
 
 
 class Viewing(unittest.TestCase):
@@ -37,6 +49,48 @@ class Viewing(unittest.TestCase):
         eventually(lambda: live.state()["health"] == "warning")
         self.assertIn("the range is too small", live.state()["verdict"])
 
+    def test_the_cloud_has_the_scenes_depths_and_a_missing_ground_is_no_fault(self):
+        live = Live(self)
+        header, _, points = eventually(lambda: live.ask("/cloud").body).partition(b"\n")
+        scene = json.loads(header)
+        places = [point[:3] for point in struct.iter_unpack("<3h4B", points)]
+        for side, metres in [(-1, 2), (1, 1)]:
+            depths = sorted(z * scene["unit_m"] for _, y, z in places if y * side > 0)
+            self.assertGreater(len(depths), 7000)
+            self.assertAlmostEqual(depths[len(depths) // 2], metres, delta=0.05)
+        live.put("roi", "[0, 0, 160, 48]")  # Only the far wall.
+        eventually(lambda: live.state("view=scan")["ground"] == "no ground in view")
+        self.assertNotIn("ground", live.state("view=scan")["verdict"])
+        eventually(lambda: json.loads(live.ask("/scan").body)["scan"] is None)
+
+    def test_without_a_calibration_the_cloud_is_refused_and_the_run_goes_on(self):
+        live = Live(self, calibrated=False)
+        live.goes_on()
+        for path in ["/cloud", "/scan"]:
+            self.assertIn(b"needs a calibration", live.ask(path).body)
+        snapshot = zipfile.ZipFile(io.BytesIO(live.ask(f"/snapshot.zip?{live.hold()}").body))
+        self.assertCountEqual(
+            snapshot.namelist(), ["left.png", "right.png", "map.pfm", "settings.yaml"]
+        )
+
+    def test_a_paused_frame_stays_and_its_snapshot_can_be_matched_again(self):
+        live = Live(self, "--preset", "fast")
+        live.goes_on()
+        held = live.hold()
+        serial = live.state(held)["serial"]
+        live.put("disparities", "24")
+        eventually(lambda: live.state(held)["in_force"]["disparities"] == "24")
+        self.assertEqual(live.state(held)["serial"], serial)
+        zipfile.ZipFile(io.BytesIO(live.ask(f"/snapshot.zip?{held}").body)).extractall(live.folder)
+        match = "match left.png right.png --config settings.yaml --calibration rig.yaml "
+        match += "-o again-map.pfm --depth again-depth.png --cloud again-cloud.ply"
+        subprocess.run([COMMAND, *match.split()], cwd=live.folder, check=True)
+        for name in ["map.pfm", "depth.png", "cloud.ply"]:
+            again = (live.folder / f"again-{name}").read_bytes()
+            self.assertTrue(again == (live.folder / name).read_bytes(), name)
+        live.ask(f"/held?{held}", "DELETE")
+        self.assertIn(b"no longer kept", live.ask(f"/snapshot.zip?{held}").body)
+
     def test_a_silent_camera_has_no_distance(self):
         camera = "videotestsrc is-live=true pattern=snow ! video/x-raw,width=320,height=120"
         live = Live(self, source=camera + " ! identity sleep-time=2000000")
@@ -45,6 +99,7 @@ class Viewing(unittest.TestCase):
         state = eventually(lambda: [s for s in [live.state()] if "no pair for" in s["fault"]])[0]
         self.assertEqual([state["distance"], state["statistics"]], ["", ""])
         self.assertEqual(state["health"], "fault")
+        self.assertIn(b"no pair for", live.ask("/held", "PUT").body)
 
     def test_stuck_viewers_hold_up_neither_the_matching_nor_others_nor_the_end(self):
         live = Live(self)

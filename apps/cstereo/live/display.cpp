@@ -7,6 +7,7 @@
 #include "apps/cstereo/common/command_line.h"
 #include "apps/cstereo/live/saving.h"
 #include "cstereo/opencv.h"
+#include "lib/view/distance_text.h"
 
 namespace cstereo {
 namespace app {
@@ -166,8 +167,8 @@ void Display::print_status(const SourceState& source) const {
   if (!shown_) return;
   report("pair " + std::to_string(statistics_.pairs()) + ": " + statistics_.recent(source.counts) +
          ", " + display::density_of(shown_->frame) + ", centre " +
-         display::distance_at(shown_->frame, shown_->frame.geometry.width / 2,
-                              shown_->frame.geometry.height / 2));
+         view::distance_at(shown_->frame, shown_->frame.geometry.width / 2,
+                           shown_->frame.geometry.height / 2));
 }
 
 std::unique_ptr<Result> Display::step(std::unique_ptr<Result> result) {

@@ -12,7 +12,7 @@
 #include "apps/cstereo/live/matching.h"
 #include "apps/cstereo/live/screen.h"
 #include "apps/cstereo/live/statistics.h"
-#include "apps/cstereo/live/web/view.h"
+#include "apps/web/view.h"
 #include "cstereo/video_writer.h"
 
 namespace cstereo {

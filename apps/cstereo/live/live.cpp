@@ -176,9 +176,10 @@ void run(Request& request, const Options& options, const Calibration* calibratio
 
   std::unique_ptr<web::View> browser;
   if (request.web) {
-    browser.reset(new web::View(*request.web, in_force, [&](const Matching::Change& change) {
-      return matching.change_options(change).get();
-    }));
+    browser.reset(
+        new web::View(*request.web, in_force, [&](const OptionRow& row, const std::string& value) {
+          return matching.change_options([&](Options& next) { row.set(next, value); }).get();
+        }));
     print_line("Open " + browser->url());
   }
 

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "apps/cstereo/common/file_set.h"
-#include "cstereo/config.h"
+#include "apps/web/snapshot.h"
 #include "cstereo/io.h"
 #include "cstereo/opencv.h"
 #include "lib/io/files.h"
@@ -14,15 +14,6 @@ namespace cstereo {
 namespace app {
 namespace live {
 namespace {
-
-// The backend is the one that this machine chose, which another may lack. The saved pair has its
-// rows corrected already.
-std::string settings_file(Options options) {
-  options.backend = Backend::Auto;
-  options.correct_rows = false;
-  options.self_calibrate = Switch::Auto;
-  return encode_options(options);
-}
 
 // `first` is the path of the first pair's file.
 void require_no_earlier_results(const std::string& first) {
@@ -122,7 +113,7 @@ std::string save_snapshot(const std::string& folder, const Frame& frame, const c
                            {stem + endings[1], encode_image(endings[1], mat_of(frame.left)), ""},
                            {stem + endings[2], encode_image(endings[2], mat_of(frame.right)), ""},
                            {stem + endings[3], encode_disparity(endings[3], frame.disparity), ""},
-                           {stem + endings[4], settings_file(frame.options), ""}});
+                           {stem + endings[4], web::encode_snapshot_settings(frame), ""}});
   return stem;
 }
 

@@ -8,6 +8,7 @@
 #include "apps/cstereo/live/statistics.h"
 #include "cstereo/opencv.h"
 #include "lib/io/opencv_compat.h"
+#include "lib/view/distance_text.h"
 
 namespace cstereo {
 namespace display {
@@ -188,7 +189,7 @@ void Screen::draw_distance(const Frame& frame, cv::Mat& area) const {
   cv::circle(area, at, 6, kWhite, 1, support::kSmoothLine);
   const int x = at.x * frame.disparity.width / area.cols,
             y = at.y * frame.disparity.height / area.rows;
-  label(area, distance_at(frame, x, y), at + cv::Point(12, -40), kWhite, 0.6);
+  label(area, view::distance_at(frame, x, y), at + cv::Point(12, -40), kWhite, 0.6);
 }
 
 const cv::Mat& Screen::draw(const Frame& frame, const Captions& captions) {
@@ -203,7 +204,7 @@ const cv::Mat& Screen::draw(const Frame& frame, const Captions& captions) {
     draw_pair(frame, area);
   } else {
     draw_map(frame, area);
-    draw_scan(frame, area);
+    if (frame.options.show_scan) draw_scan(frame, area);  // A browser may ask for it too.
     draw_distance(frame, area);
   }
   if (frame.health && !captions.stale) draw_warnings(area, *frame.health, captions);

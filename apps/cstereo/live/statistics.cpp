@@ -75,16 +75,6 @@ std::string Statistics::summary(const CaptureCounts& counts) const {
          (two_sources_ ? ", worst skew " + ms(worst_skew_ms_) : "");
 }
 
-std::string distance_at(const Frame& frame, int x, int y) {
-  const Disparity value = frame.disparity(x, y);
-  if (value == kInvalidDisparity) return "no depth";
-  const double disparity_px = static_cast<double>(value) / kDisparityScale;
-  const double depth_m = frame.geometry.depth_m(disparity_px);
-  if (std::isnan(depth_m)) return fixed(disparity_px, 2) + " px";
-  if (std::isinf(depth_m)) return "infinity";
-  return fixed(depth_m, depth_m < 1 ? 3 : depth_m < 10 ? 2 : 1) + " m";
-}
-
 std::string settings_of(const Options& options) {
   std::string text = std::string(to_string(options.preset)) + ", " +
                      std::to_string(options.disparities) + " disparities";

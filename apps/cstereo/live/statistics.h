@@ -52,9 +52,6 @@ class Statistics {
   double running_s_ = 0, worst_latency_ms_ = 0, worst_skew_ms_ = 0;
 };
 
-/// What the map says of a pixel: "2.41 m" with a metric calibration, else its disparity.
-std::string distance_at(const Frame& frame, int x, int y);
-
 /// The settings that keys can change, and the backend.
 std::string settings_of(const Options& options);
 

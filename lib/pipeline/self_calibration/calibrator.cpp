@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "lib/base/strings.h"
+#include "lib/rig/rectified_rig.h"
 #include "lib/rig/warp.h"
 
 namespace cstereo {
@@ -27,23 +28,14 @@ bool knows_focal(const RectifiedGeometry& ideal) {
 
 // The rig whose raw images are the rectified ones. A wrong guess at the focal length does no harm,
 // as a pitch and a shift together can stand for a pitch at any other.
-Rig ideal_rig(const RectifiedGeometry& ideal) {
-  Rig rig;
-  rig.width = ideal.width;
-  rig.height = ideal.height;
-  rig.left.fx_px = rig.left.fy_px = 0.8 * std::max(ideal.width, ideal.height);
-  rig.left.cx_px = (ideal.width - 1) / 2.0;
-  rig.left.cy_px = (ideal.height - 1) / 2.0;
-  rig.right = rig.left;
-  rig.translation_m = {{-1, 0, 0}};
-  if (!knows_focal(ideal)) return rig;
-  rig.left.fx_px = ideal.focal_px;
-  rig.left.fy_px = ideal.focal_y_px;
-  rig.left.cx_px = ideal.left_cx_px;
-  rig.left.cy_px = ideal.cy_px;
-  rig.right = rig.left;
-  rig.right.cx_px = ideal.right_cx_px;
-  return rig;
+Rig ideal_rig(RectifiedGeometry ideal) {
+  if (!knows_focal(ideal)) {
+    ideal.focal_px = ideal.focal_y_px = 0.8 * std::max(ideal.width, ideal.height);
+    ideal.left_cx_px = ideal.right_cx_px = (ideal.width - 1) / 2.0;
+    ideal.cy_px = (ideal.height - 1) / 2.0;
+  }
+  ideal.baseline_m = 1;
+  return rectified_rig(ideal);
 }
 
 void copy(const health::Grey& from, Image<std::uint8_t>& to) {

@@ -1,5 +1,5 @@
 // It uses libmicrohttpd's oldest names and functions, for the sake of the older boards.
-#include "apps/cstereo/live/web/server.h"
+#include "apps/web/server.h"
 
 #include <microhttpd.h>
 #include <netdb.h>

@@ -7,7 +7,7 @@
 // its Host header, nor the token.
 #pragma once
 
-#include "apps/cstereo/live/web/http.h"
+#include "apps/web/http.h"
 
 namespace cstereo {
 namespace web {

@@ -1,9 +1,10 @@
-#include "apps/cstereo/live/web/pictures.h"
+#include "apps/web/pictures.h"
 
 #include <algorithm>
 #include <cmath>
 #include <opencv2/imgproc/imgproc.hpp>
 
+#include "apps/web/scene.h"
 #include "cstereo/io.h"
 #include "cstereo/opencv.h"
 #include "lib/base/strings.h"
@@ -27,27 +28,35 @@ cv::Mat scaled(ImageView<const Pixel> image, int filter = cv::INTER_NEAREST, int
   return result;
 }
 
-bool has_outputs(const Frame& frame, Picture picture) {
-  const unsigned present = (frame.disparity.data ? Frame::kDisparity : 0U) |
-                           (frame.confidence.data ? Frame::kConfidence : 0U) |
-                           (frame.left.data ? Frame::kLeft : 0U) |
-                           (frame.right.data ? Frame::kRight : 0U);
-  return (outputs_for(picture) & ~present) == 0;
-}
-
 }  // namespace
 
 Picture parse_picture(const std::string& name) {
-  const std::vector<std::string> names = {"overlay", "map", "confidence", "pair"};
+  const std::vector<std::string> names = {"overlay", "map", "confidence", "pair", "cloud", "scan"};
   const auto found = std::find(names.begin(), names.end(), name);
   if (found != names.end()) return static_cast<Picture>(found - names.begin());
   throw OptionError("view is " + text::quoted(name) + ", but must be " + text::alternatives(names));
 }
 
 unsigned outputs_for(Picture picture) {
-  const unsigned outputs[kPictures] = {Frame::kDisparity | Frame::kLeft, Frame::kDisparity,
-                                       Frame::kConfidence, Frame::kLeft | Frame::kRight};
-  return outputs[static_cast<int>(picture)];
+  const unsigned outputs[] = {Frame::kLeft,
+                              0,
+                              Frame::kConfidence,
+                              Frame::kLeft | Frame::kRight,
+                              Frame::kPoints | Frame::kScan,
+                              Frame::kScan};
+  return Frame::kDisparity | outputs[static_cast<int>(picture)];
+}
+
+bool has_outputs(const Frame& frame, unsigned outputs) {
+  const auto has = [outputs](Frame::Output output, bool present) {
+    return present || (outputs & output) == 0;
+  };
+  const bool scanned = !frame.scan.empty() || frame.ground.state == Ground::State::Missing;
+  return has(Frame::kDisparity, !frame.disparity.empty()) &&
+         has(Frame::kConfidence, !frame.confidence.empty()) &&
+         has(Frame::kLeft, !frame.left.empty()) && has(Frame::kRight, !frame.right.empty()) &&
+         has(Frame::kDepthM, !frame.depth_m.empty()) &&
+         has(Frame::kPoints, !frame.points.empty()) && has(Frame::kScan, scanned);
 }
 
 // The colours' range follows the scene slowly, so that they do not flicker.
@@ -80,20 +89,25 @@ cv::Mat Pictures::draw(Picture picture, const Frame& frame) {
     overlay(view_of<const std::uint8_t>(left), view_of<const Disparity>(map), steady_style(frame),
             result);
   }
-  if (frame.options.show_scan) draw_scan(frame, result);
   return result;
 }
 
-const std::string& Pictures::jpeg(Picture picture, const Frame& frame, std::uint64_t serial) {
-  Kept& kept = kept_[static_cast<int>(picture)];
-  if (kept.serial == serial || Clock::now() < kept.time + kShortestInterval) return kept.jpeg;
-  kept.jpeg.clear();
-  if (!has_outputs(frame, picture)) return kept.jpeg;
+std::string Pictures::encode(Picture picture, const Frame& frame) {
+  if (picture == Picture::Cloud) return encode_scene_with_cloud(frame);
+  if (picture == Picture::Scan) return encode_scene(frame);
+  return encode_image("picture.jpg", draw(picture, frame));
+}
+
+const std::string& Pictures::bytes(Picture picture, const Frame& frame, std::uint64_t serial) {
+  Kept& kept = kept_[picture];
+  if (kept.serial == serial || Clock::now() < kept.time + kShortestInterval) return kept.bytes;
+  kept.bytes.clear();
+  if (!has_outputs(frame, outputs_for(picture))) return kept.bytes;
   kept.time = Clock::now();
-  kept.jpeg = encode_image("picture.jpg", draw(picture, frame));
+  kept.bytes = encode(picture, frame);
   kept.serial = serial;
   ++encoded_;
-  return kept.jpeg;
+  return kept.bytes;
 }
 
 }  // namespace web

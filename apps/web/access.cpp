@@ -1,10 +1,11 @@
-#include "apps/cstereo/live/web/access.h"
+#include "apps/web/access.h"
 
 #include <unistd.h>
 
 #include <random>
 
 #include "cstereo/error.h"
+#include "cstereo/spelling.h"
 #include "lib/base/strings.h"
 
 namespace cstereo {
@@ -12,6 +13,7 @@ namespace web {
 namespace {
 
 constexpr int kTokenDigits = 32;
+constexpr SettingNames kWeb = {"web", "web", "web"};
 
 std::string new_token() {
   std::random_device random("/dev/urandom");
@@ -53,7 +55,7 @@ Access::Access(const std::string& where) : address_("127.0.0.1") {
   const bool has_address = colon != std::string::npos;
   if (!text::parse_integer(where.substr(has_address ? colon + 1 : 0), port_) || port_ < 0 ||
       port_ > 65535 || colon == 0) {
-    throw OptionError("--web is " + text::quoted(where) +
+    throw OptionError(spelt(kWeb) + " is " + text::quoted(where) +
                       ", but must be PORT or ADDRESS:PORT, as in 8080 or 0.0.0.0:8080");
   }
   if (!has_address) return;
@@ -77,7 +79,8 @@ std::string Access::refusal(const Request& request) const {
   if (token_.empty()) {
     return names_loopback(field(request.headers, "host"))
                ? ""
-               : "This view answers only to localhost. For another name, give --web an address.";
+               : "This view answers only to localhost. For another name, give " + spelt(kWeb) +
+                     " an address.";
   }
   return is_token(field(request.query, "token"), token_)
              ? ""

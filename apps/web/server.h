@@ -5,7 +5,7 @@
 #include <functional>
 #include <memory>
 
-#include "apps/cstereo/live/web/access.h"
+#include "apps/web/access.h"
 
 namespace cstereo {
 namespace web {

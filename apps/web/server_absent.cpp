@@ -1,11 +1,11 @@
-#include "apps/cstereo/live/web/server.h"
+#include "apps/web/server.h"
 #include "cstereo/error.h"
 
 namespace cstereo {
 namespace web {
 
 Server::Server(const Access&, const Handler&) {
-  throw Error("this build has no --web: install libmicrohttpd-dev, and build cstereo again");
+  throw Error("this build has no web page: install libmicrohttpd-dev, and build cstereo again");
 }
 
 }  // namespace web
