@@ -20,6 +20,7 @@ from ._rig import Geometry, Rig, read_rig, write_rig
 from ._scan import Ground, Scan
 from ._system import DeviceInfo, SystemInfo, system_info
 from ._verdict import Verdict, verdict_while_waiting
+from ._web_page import WebPage
 
 __version__: str = _core.VERSION
 
@@ -52,6 +53,7 @@ __all__ = [
     "Scan",
     "SystemInfo",
     "Verdict",
+    "WebPage",
     "option_table",
     "read_rig",
     "read_settings",

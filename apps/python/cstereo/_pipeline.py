@@ -144,6 +144,7 @@ class Pipeline:
         self._pipeline = _core.Pipeline(texts_of(options, settings), live)
         self._gpu = Gpu(self._pipeline.settings()["backend"])
         self._lock = threading.Lock()
+        self._page: Any = None  # A WebPage attaches itself here.
         self.set_rig(rig)
 
     @property
@@ -157,12 +158,15 @@ class Pipeline:
         with self._lock:
             self._rig = core_rig(rig)
             self._pipeline.set_rig(self._rig)
+            self._watched = 0  # What viewers may ask of this rig is known after its first Frame.
 
     def change(self, **settings: Any) -> None:
         """Takes effect with the next pair. If it raises, the earlier settings stay."""
         texts = {name: text_of(name, value) for name, value in settings.items()}
         with self._lock:
             self._pipeline.set_settings({**self._pipeline.settings(), **texts})
+            if self._page:
+                self._page.show_settings(self._pipeline.settings())
             self._gpu = Gpu(self._pipeline.settings()["backend"])
 
     def process(
@@ -202,5 +206,8 @@ class Pipeline:
 
     def _process(self, pair: _core.Pair, flags: int) -> Frame:
         with self._lock:
-            frame = self._pipeline.process(pair, flags)
+            frame, whole = self._pipeline.process(pair, flags, self._watched)
+            if self._page:
+                self._page.show(whole)
+            self._watched = self._page.outputs() if self._page else 0
         return frame_of(frame)

@@ -3,6 +3,7 @@
 #include <opencv2/imgproc/imgproc.hpp>
 
 #include "apps/python/src/binding.h"
+#include "apps/python/src/web_page.h"
 #include "cstereo/calibration.h"
 #include "cstereo/camera_info.h"
 #include "cstereo/capture.h"
@@ -262,6 +263,7 @@ void bind(py::module_& module) {
   bind_files(module);
   bind_source(module);
   bind_messages(module);
+  bind_web_page(module);
 }
 
 }  // namespace

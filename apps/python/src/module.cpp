@@ -242,11 +242,17 @@ HeldPair make_pair(const Picture& left, const Picture& right, std::int64_t time_
   return {pair, nullptr};
 }
 
-Frame process(Pipeline& pipeline, const HeldPair& pair, unsigned outputs) {
+// The Frame of the program's `outputs`, and the one that also has those for a page's viewers.
+std::pair<Frame, Frame> process(Pipeline& pipeline, const HeldPair& pair, unsigned outputs,
+                                unsigned watched) {
   if ((outputs & Frame::kOverlay) != 0 && pipeline.options().show_scan) outputs |= Frame::kScan;
-  Frame frame;
-  without_gil([&] { frame = pipeline.process(pair.timed, outputs); });
-  return frame;
+  Frame whole;
+  without_gil([&] { whole = pipeline.process(pair.timed, outputs | watched); });
+  Frame own = whole;
+  pipeline::keep_only(outputs, own);
+  if ((outputs & Frame::kScan) == 0) own.scan = Scan();
+  if ((outputs & (Frame::kScan | Frame::kGround)) == 0) own.ground = Ground();
+  return {std::move(own), std::move(whole)};
 }
 
 py::list finish(Pipeline& pipeline) {
