@@ -53,19 +53,40 @@ class Members {
     for (const Fields& file : parse_text(bytes, path)) files.push_back(file);
   }
 
+  bool empty() const { return texts_.empty() && ost_.empty() && arrays_.by_name.empty(); }
+
   // ost.txt repeats the other two, with fewer digits and no lens model.
   Files files() const {
     if (!texts_.empty()) return texts_;
     if (!ost_.empty()) return ost_;
     if (!arrays_.by_name.empty()) return {arrays_};
     throw Error(arrays_.path +
-                " holds no calibration: no .npy arrays, and no left.yaml and right.yaml");
+                " holds no calibration: no file for each matrix, and no left.yaml and right.yaml");
   }
 
  private:
   Fields arrays_;
   Files texts_, ost_;
 };
+
+// A matrix is known by its file's name, since its key may be the same in every file.
+Fields one_matrix_a_file(const std::string& folder) {
+  Fields all(folder);
+  for (const std::string& name : support::list_folder(folder)) {
+    const std::string path = support::join(folder, name);
+    if (!matches(name, R"(\.(xml|ya?ml)$)") || !support::has_content(path)) continue;
+    std::vector<Field> arrays;
+    for (const Fields& file : parse_text(support::read_file(path, kMaxTextBytes), path)) {
+      for (const auto& entry : file.by_name) {
+        if (text::split(entry.second.text, " \t\n").size() > 1) arrays.push_back(entry.second);
+      }
+    }
+    if (arrays.size() != 1) continue;
+    all.by_name.emplace(plain_name(support::stem_of(name)), arrays[0]);
+    all.by_name.emplace(plain_name(arrays[0].key), arrays[0]);
+  }
+  return all;
+}
 
 Files read_folder(const std::string& folder) {
   Members members(folder);
@@ -75,7 +96,9 @@ Files read_folder(const std::string& folder) {
     if (wanted == 0 || !support::has_content(path)) continue;
     members.add(name, wanted == kStartBytes ? start_of(path) : support::read_file(path, wanted));
   }
-  return members.files();
+  if (!members.empty()) return members.files();
+  const Fields matrices = one_matrix_a_file(folder);
+  return matrices.by_name.empty() ? members.files() : Files{matrices};
 }
 
 // A zip, which NumPy's .npz is; a tar; or one file under gzip, as cv::FileStorage writes it.

@@ -54,6 +54,10 @@ bool is_depthai(const Fields& file) {
       file.marked("cameraData").find("0.intrinsicMatrix 1.intrinsicMatrix 2.intrinsicMatrix"));
 }
 
+bool is_realsense(const Fields& file) {
+  return static_cast<bool>(file.find("Infrared.modes"));
+}
+
 bool is_matlab(const Fields& file) {
   const Fields all = file.unnested();
   return all.find("TranslationOfCamera2 PoseCamera2.Translation") && all.find("1.RadialDistortion");
@@ -70,7 +74,8 @@ const Format kFormats[] = {
     {"ZED .conf", Unit::Millimetres, 0, is_zed, read_zed},
     {"ORB-SLAM settings", Unit::Metres, 0, is_orb_slam, read_orb_slam},
     {"VINS-Fusion", Unit::Metres, 0, is_vins, read_vins},
-    {"DepthAI", Unit::Unknown, kCamerasHint, is_depthai, read_depthai},
+    {"RealSense listing", Unit::Metres, 0, is_realsense, read_realsense},
+    {kDepthAi, Unit::Unknown, kCamerasHint, is_depthai, read_depthai},
     {"MATLAB stereoParameters", Unit::Millimetres, 0, is_matlab, read_matlab},
     {"OpenCV FileStorage", Unit::Unknown, kTwoFiles | kLensHint, has_named_arrays,
      read_named_arrays}};

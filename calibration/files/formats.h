@@ -30,6 +30,8 @@ struct Reading {
   bool size_is_sure = false;       ///< The principal points may then be far from the centre.
 };
 
+constexpr char kDepthAi[] = "DepthAI";
+
 enum : unsigned { kTwoFiles = 1, kCamerasHint = 2, kLensHint = 4 };
 
 struct Format {
@@ -51,6 +53,7 @@ Rigs read_matlab(const Files& files, Reading& reading);
 Rigs read_middlebury(const Files& files, Reading& reading);
 Rigs read_named_arrays(const Files& files, Reading& reading);
 Rigs read_orb_slam(const Files& files, Reading& reading);
+Rigs read_realsense(const Files& files, Reading& reading);
 Rigs read_rig_file(const Files& files, Reading& reading);
 Rigs read_ros(const Files& files, Reading& reading);
 Rigs read_vins(const Files& files, Reading& reading);

@@ -80,7 +80,8 @@ void add(matvar_t* variable, const std::string& key, Fields& fields) {
 
 // A stereoParameters object is opaque to matio. But the properties of a file's objects are in a
 // last variable without a name, as bytes: after the word below comes a cell array, laid out as a
-// variable of a file is. Each object is a struct in it, the first camera before the second.
+// variable of a file is. Each object is a struct in it, the first camera before the second, and
+// both just before their stereo object. A workspace may hold other cameras besides.
 void add_objects(const matvar_t& store, const std::string& header, Fields& fields) {
   const std::string bytes(static_cast<const char*>(store.data), store.nbytes);
   const std::size_t word = bytes.find("FileWrapper__"), padded = 16;
@@ -102,16 +103,23 @@ void add_objects(const matvar_t& store, const std::string& header, Fields& field
   }
   const std::vector<Variable> cells = variables_in(name);
   if (cells.empty() || cells[0]->class_type != MAT_C_CELL) return;
-  int cameras = 0;
+  std::vector<matvar_t*> cameras;
+  matvar_t* stereo = nullptr;
   for (std::size_t i = 0; i < count_of(*cells[0]); ++i) {
+    matvar_t* const cell = Mat_VarGetCell(cells[0].get(), i);
     Fields object(fields.path);
-    add(Mat_VarGetCell(cells[0].get(), i), "", object);
-    const bool camera = object.by_name.count(plain_name("RadialDistortion")) > 0;
-    if (!camera && object.by_name.count(plain_name("CameraParameters1")) == 0) continue;
-    add(Mat_VarGetCell(cells[0].get(), i),
-        camera ? "CameraParameters" + std::to_string(++cameras) : "stereoParams", fields);
+    add(cell, "", object);
+    if (object.by_name.count(plain_name("RadialDistortion")) > 0) {
+      if (!stereo || cameras.size() < 2) cameras.push_back(cell);
+    } else if (object.by_name.count(plain_name("CameraParameters1")) > 0) {
+      if (stereo) fields.fail("holds several stereoParameters objects; save one of them alone");
+      stereo = cell;
+    }
   }
-  if (cameras > 2) fields.fail("holds over two cameras' objects; save the stereoParameters alone");
+  if (cameras.size() > 2) cameras.erase(cameras.begin(), cameras.end() - 2);
+  for (std::size_t i = 0; i < cameras.size(); ++i)
+    add(cameras[i], "CameraParameters" + std::to_string(i + 1), fields);
+  add(stereo, "stereoParams", fields);
 }
 
 }  // namespace

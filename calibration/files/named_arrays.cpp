@@ -44,10 +44,19 @@ struct Parts {
     for (const char* name : {"k1", "k2", "p1", "p2"}) {
       if (!marked.find_array(name)) marked.by_name.erase(name);
     }
-    const int first = has_pinhole(marked.marked("0 cam0")) ? 0 : 1;
+    const Fields zeroth = marked.marked("0 cam0");
+    const int first = has_pinhole(zeroth) || zeroth.find("cx") ? 0 : 1;
     left = marked.marked(cv::format("left l left_cam cam_left cam_l one %d cam%d", first, first));
     right = marked.marked(
         cv::format("right r right_cam cam_right cam_r two %d cam%d", first + 1, first + 1));
+    // Rectified cameras may differ only in cx, and state the rest once.
+    for (Fields* camera : {&left, &right}) {
+      if (has_pinhole(*camera) || !camera->find("cx")) continue;
+      for (const std::string& name : text::split(kFocal + std::string(" fy cy"), " ")) {
+        if (all.find(name) && !camera->find(name))
+          camera->by_name.emplace(plain_name(name), all.at(name));
+      }
+    }
   }
 
   // "K1=cam_a,D1=0" gives each part by its key, or as none.

@@ -156,6 +156,43 @@ Files parse_ost(const std::string& contents, const std::string& path) {
   return cameras;
 }
 
+// What `rs-enumerate-devices -c` prints. Of its many streams, only the infrared ones are a pair,
+// and only in the format Y8 are their intrinsics those of the images.
+void add_realsense(const std::string& contents, Fields& fields) {
+  std::istringstream lines(contents);
+  std::string section, line, modes;
+  for (int number = 1; std::getline(lines, line); ++number) {
+    std::vector<std::string> found;
+    if (matches(line, R"re(Intrinsic of "Infrared ([12])"\W+(\d{1,5}x\d{1,5})\W.*Y8)re", &found)) {
+      section = (found[0] == "1" ? "Infrared.left." : "Infrared.right.") + found[1] + ".";
+      if (found[0] == "2") modes += found[1] + " ";
+    } else if (matches(line, R"(Intrinsic |Extrinsic )")) {
+      section = matches(line, R"(from "Infrared 1"\s+To\s+"Infrared 2")") ? "Infrared." : "";
+    } else if (!section.empty() && matches(line, R"(^\s*([\w ]+):(.*))", &found)) {
+      const bool matrix = found[0] == "Rotation Matrix";
+      for (int row = 0; matrix && row < 3 && std::getline(lines, line); ++row, ++number)
+        found[1] += " " + line;
+      const std::string key = found[0] == "Distortion" ? "distortion_model"
+                              : found[0] == "Coeffs"   ? "D"
+                                                       : found[0];
+      fields.add(section + key, found[1], number);
+    }
+  }
+  fields.add("Infrared.modes", modes);
+}
+
+// KITTI's calib.txt with its labels cut off: P0, P1 and perhaps P2, P3 and Tr, a line each.
+bool add_unlabelled_projections(const std::string& contents, Fields& fields) {
+  const std::vector<std::string> lines = text::split(text::trimmed(contents), "\n");
+  if (lines.size() < 2 || lines.size() > 5) return false;
+  for (const std::string& line : lines) {
+    if (!matches(line, R"(^\h*([-+.\de]++[\h,]*){12}$)")) return false;
+  }
+  for (int i = 0; i < (lines.size() < 4 ? 2 : 4); ++i)
+    fields.add("P" + std::to_string(i), lines[i], i + 1);
+  return true;
+}
+
 // Remap tables are often saved along with a rig, and yaml-cpp would need gigabytes for them. From a
 // table's first digit to its last, the brackets are balanced.
 std::string without_tables(const std::string& bytes) {
@@ -189,6 +226,10 @@ Files parse_text(std::string bytes, const std::string& path) {
     add_xml(contents, fields);
   } else if (matches(contents, R"(^ *\[image\] *\n\s*width *$)")) {
     return parse_ost(contents, path);
+  } else if (matches(contents, R"(^\h*Intrinsic of "Infrared)")) {
+    add_realsense(contents, fields);
+  } else if (add_unlabelled_projections(contents, fields)) {
+    return {fields};
   } else if (matches(contents, line)) {
     add_lines(contents, fields);
   } else if (contents.find(':') != std::string::npos) {

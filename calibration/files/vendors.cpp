@@ -1,4 +1,4 @@
-// The files of Stereolabs' ZED, Luxonis's OAK and MATLAB.
+// The files of Stereolabs' ZED, Intel's RealSense, Luxonis's OAK and MATLAB.
 #include "calibration/files/formats.h"
 
 namespace cstereo {
@@ -82,6 +82,19 @@ Rigs read_zed(const Files& files, Reading& reading) {
     rigs.push_back(rig);
   }
   if (rigs.empty()) file.fail("has no calibrated ZED mode, such as [LEFT_CAM_HD]");
+  return rigs;
+}
+
+// A RealSense's two infrared cameras, in each of their modes.
+Rigs read_realsense(const Files& files, Reading& reading) {
+  const Fields infrared = files[0].marked("Infrared");
+  reading.size_is_sure = true;
+  Rigs rigs;
+  for (const std::string& mode : text::split(infrared.at("modes").text, " ")) {
+    rigs.push_back(rig_of(infrared.marked("left." + mode), infrared.marked("right." + mode)));
+    set_pose(rigs.back(), pose_of(infrared));
+  }
+  if (rigs.empty()) files[0].fail("has no intrinsics of Infrared 2 in the format Y8");
   return rigs;
 }
 

@@ -124,6 +124,12 @@ TEST(NamedArrays, OneCameraAndABaselineAreARectifiedRig) {
   EXPECT_TRUE(contains(error_loading(cameras_and("baseline: 0.1")), "lacks the pose"));
 }
 
+TEST(OwnFiles, UnlabelledProjectionsAreKittis) {
+  const std::string rest = " 0 7.07e+02 183 0 0 0 1 0\n";
+  const Rig rig = load("707 0 601 0" + rest + "707 0 601 -3.535e+02" + rest).rig_for(1226, 370);
+  EXPECT_DOUBLE_EQ(rectify(rig).geometry().depth_m(35.35), 10);
+}
+
 TEST(NoFile, AFocalLengthAndABaselineGiveDepth) {
   CalibrationHints hints;
   hints.focal_px = 500;
