@@ -24,6 +24,7 @@ cstereo_add_library(calibration
   files/slam.cpp
   files/text_files.cpp
   files/vendors.cpp
+  fit.cpp
   hints.cpp
   HEADERS calibration.h camera_info.h chessboard.h
 )

@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "calibration/files/formats.h"
+#include "calibration/fit.h"
 #include "calibration/hints.h"
 #include "lib/io/files.h"
 
@@ -15,6 +16,11 @@ void validate(const CalibrationHints& hints) {
     if (std::isfinite(length) && length >= 0) continue;
     throw OptionError("a baseline, unit or focal length is " + text::rounded(length) +
                       ", but must be positive");
+  }
+  const double degrees = hints.field_of_view_deg;
+  if (degrees != 0 && !(degrees >= 1 && degrees <= 170)) {
+    throw OptionError(spelt(hint::kFieldOfView) + " is " + text::rounded(degrees) +
+                      ", but must be 1 to 170 degrees");
   }
   const bool sized = hints.width != 0 || hints.height != 0;
   if (sized && (std::min(hints.width, hints.height) < 1 ||
@@ -34,12 +40,6 @@ Rig sized_by_hint(const std::vector<Rig>& rigs, const CalibrationHints& hints) {
   });
   calibration::set_size(nearest, {hints.width, hints.height});
   return nearest;
-}
-
-// Sides are rounded when an image is resized, so a pixel either way is the same shape.
-bool has_shape(const Rig& rig, int width, int height) {
-  const double across = static_cast<double>(width) / rig.width;
-  return std::fabs(rig.height * across - height) <= std::max(1.0, across);
 }
 
 Rig sized_by_frames(Rig rig, int width, int height, const std::string& name) {
@@ -67,8 +67,9 @@ Rig rig_of_hints(const CalibrationHints& hints) {
     throw OptionError(spelt(hint::kFocal) + " needs " + spelt(hint::kBaseline));
   if (hints.metres_per_unit > 0 || hints.left_camera != hints.right_camera || !hints.keys.empty() ||
       hints.model != CalibrationHints::Model::FromFile) {
-    throw OptionError(spelt(hint::kFocal) + " takes only " + spelt(hint::kBaseline) + " and " +
-                      spelt(hint::kSize) + "; the rest describe a file");
+    throw OptionError(spelt(hint::kFocal) + " takes only " + spelt(hint::kBaseline) + ", " +
+                      spelt(hint::kSize) + ", " + spelt(hint::kFit) + " and " +
+                      spelt(hint::kFieldOfView) + "; the rest describe a file");
   }
   const Rig rig = calibration::rectified_rig(
       calibration::pinhole(hints.focal_px, hints.focal_px, 0, 0), hints.baseline_m);
@@ -78,7 +79,7 @@ Rig rig_of_hints(const CalibrationHints& hints) {
 }  // namespace
 
 Calibration::Calibration(const std::vector<std::string>& paths, const CalibrationHints& hints)
-    : name_(text::join(paths, " and ")) {
+    : hints_(hints), name_(text::join(paths, " and ")) {
   validate(hints);
   if (hints.focal_px > 0) {
     if (!paths.empty())
@@ -120,6 +121,9 @@ Calibration::Calibration(const std::vector<std::string>& paths, const Calibratio
     throw Error(name_ + ": " + error.what());
   }
   if (hints.width != 0) rigs_ = {sized_by_hint(rigs_, hints)};
+  for (Rig& rig : rigs_) {
+    if (rig.width != 0) rig = calibration::with_field_of_view(rig, hints.field_of_view_deg);
+  }
   const Notes& notes = reading.notes;
   for (auto note = notes.begin(); note != notes.end(); ++note) {
     if (std::find(notes.begin(), note, *note) == note)
@@ -128,40 +132,55 @@ Calibration::Calibration(const std::vector<std::string>& paths, const Calibratio
 }
 
 Rig Calibration::rig_for(int width, int height, Notes* notes) const {
+  return calibration::with_field_of_view(fit_to(rigs_, width, height, notes),
+                                         hints_.field_of_view_deg);
+}
+
+Rig Calibration::operator()(int width, int height, Notes* notes) const {
+  notes->insert(notes->end(), notes_.begin(), notes_.end());
+  if (rigs_[0].width != 0) return rig_for(width, height, notes);
+  // A data set's rectified images may differ by a border, as KITTI's do, with one focal length.
+  const auto is_near = [](int side, int first) { return std::abs(side - first) <= 0.03 * first; };
+  if (first_.width == 0) first_ = fit_to(rigs_, width, height, nullptr);
+  if (is_near(width, first_.width) && is_near(height, first_.height))
+    return rig_for(width, height, notes);
+  return calibration::with_field_of_view(fit_to({first_}, width, height, notes),
+                                         hints_.field_of_view_deg);
+}
+
+Rig Calibration::fit_to(const std::vector<Rig>& rigs, int width, int height, Notes* notes) const {
   const std::string frames = size_text(width, height);
-  const auto note = [&](const std::string& sentence) {
+  const auto noted = [&](const Rig& rig, const std::string& sentence) {
     if (notes) notes->push_back(name_ + ": " + sentence);
+    return rig;
   };
   std::vector<std::string> sizes;
-  const Rig* same_shape = nullptr;
-  for (const Rig& rig : rigs_) {
+  std::vector<Rig> of_same_shape;
+  for (const Rig& rig : rigs) {
     if (rig.width == width && rig.height == height) return rig;
     if (rig.width == 0 && paths_.empty()) return centred(rig, width, height);
     if (rig.width == 0) {
-      const Rig sized = sized_by_frames(rig, width, height, name_);
-      note("no image size is stated; taken as " + frames + " (" + spelt(hint::kSize) +
-           " says otherwise)");
-      return sized;
+      return noted(sized_by_frames(rig, width, height, name_),
+                   "no image size is stated; taken as " + frames + " (" + spelt(hint::kSize) +
+                       " says otherwise)");
     }
-    if (!same_shape && has_shape(rig, width, height)) same_shape = &rig;
+    if (calibration::has_shape(rig, width, height)) of_same_shape.push_back(rig);
     sizes.push_back(size_text(rig.width, rig.height));
   }
-  const std::string mismatch =
-      "made for " + text::join(sizes, " or ") + " images, but the frames are " + frames;
-  if (!same_shape) {
-    throw Error(name_ + ": " + mismatch +
-                ", another shape; calibrate at that size, or correct the stated size with " +
+  // A camera's modes crop its sensor differently, so it matters which one the frames came from.
+  if (rigs.size() > 1 && (of_same_shape.size() != 1 || hints_.fit == CalibrationHints::Fit::Crop)) {
+    throw Error(name_ + ": made for " + text::join(sizes, " or ") + " images, but the frames are " +
+                frames + "; say which they were cropped or resized from with " +
                 spelt(hint::kSize));
   }
-  // A camera's modes crop its sensor differently, so it matters which one was resized.
-  if (std::count_if(rigs_.begin(), rigs_.end(),
-                    [=](const Rig& rig) { return has_shape(rig, width, height); }) > 1) {
-    throw Error(name_ + ": " + mismatch + "; say which they were resized from with " +
-                spelt(hint::kSize));
+  try {
+    std::string how;
+    const Rig rig = calibration::fitted(rigs.size() > 1 ? of_same_shape[0] : rigs[0], width, height,
+                                        hints_.fit, format_ == calibration::kDepthAi, how);
+    return noted(rig, how);
+  } catch (const Error& error) {
+    throw Error(name_ + ": " + error.what());
   }
-  note("made for " + size_text(same_shape->width, same_shape->height) + " images, and scaled to " +
-       frames + ", which is right if the frames are resized and not cropped");
-  return resized(*same_shape, width, height);
 }
 
 }  // namespace cstereo

@@ -60,6 +60,16 @@ calibration::Fields fields_of(const std::string& topic, const CameraInfo& messag
   return fields;
 }
 
+// depthai-ros puts the negative Tx on the left camera. So do exchanged topics, but their cameras
+// share one frame, as ROS's convention has it, or else the left one's is named right.
+bool is_from_depthai(const CameraInfo& left, const CameraInfo& right) {
+  const auto side_of = [](const CameraInfo& info) {
+    return calibration::matches(info.frame_id, "right") -
+           calibration::matches(info.frame_id, "left");
+  };
+  return left.p[3] < 0 && right.p[3] == 0 && side_of(left) < side_of(right);
+}
+
 }  // namespace
 
 Rig rig_from(const CameraInfo& left, const CameraInfo& right, bool rectified, Notes& notes) {
@@ -67,17 +77,19 @@ Rig rig_from(const CameraInfo& left, const CameraInfo& right, bool rectified, No
                                        fields_of("right/camera_info", right, rectified)};
   // Files may come in either order, but here the images would be matched the wrong way round.
   const double baseline = left.p[3] / left.p[0] - right.p[3] / right.p[0];
-  if (!(baseline > 0)) {
+  if (!(baseline > 0) && !is_from_depthai(left, right)) {
     throw Error(
         "right/camera_info's P[3] is " + text::rounded(right.p[3]) +
-        ", but must be -fx * baseline: the cameras are swapped, or not calibrated as a pair");
+        ", but must be -fx * baseline: the cameras are swapped (exchange their topics), or not "
+        "calibrated as a pair");
   }
   const CalibrationHints none;
   calibration::Reading reading(none);
   const Rig rig = calibration::read_ros(messages, reading).front();
   notes = reading.notes;
-  if (baseline > 3) {
-    notes.push_back("its baseline is " + text::rounded(baseline) + ", which is taken as metres");
+  if (std::fabs(baseline) > 3) {
+    notes.push_back("its baseline is " + text::rounded(std::fabs(baseline)) +
+                    ", which is taken as metres");
   }
   return rig;
 }

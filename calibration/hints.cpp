@@ -58,6 +58,18 @@ void set_keys(Hints& hints, Text given) {
   hints.keys = given;
 }
 
+void set_fit(Hints& hints, Text given) {
+  if (given != "auto" && given != "scale" && given != "crop")
+    refuse(hint::kFit, given, "auto, scale or crop");
+  using Fit = Hints::Fit;
+  hints.fit = given == "scale" ? Fit::Scale : given == "crop" ? Fit::Crop : Fit::Auto;
+}
+
+void set_field_of_view(Hints& hints, Text given) {
+  if (text::parse_number(given, hints.field_of_view_deg) && hints.field_of_view_deg > 0) return;
+  refuse(hint::kFieldOfView, given, "a number of degrees above 0");
+}
+
 }  // namespace
 
 const std::vector<HintRow>& hint_table() {
@@ -70,7 +82,10 @@ const std::vector<HintRow>& hint_table() {
       {hint::kSize.flag, "WxH", "the image size that it was made at", set_size},
       {hint::kCameras.flag, "L,R", "which cameras of a Kalibr, KITTI or DepthAI file", set_cameras},
       {hint::kLens.flag, "pinhole|fisheye", "what four coefficients describe", set_lens},
-      {hint::kKeys.flag, "K1=KEY,...", "which key is K1, D1, K2, D2, R, T or size", set_keys}};
+      {hint::kKeys.flag, "K1=KEY,...", "which key is K1, D1, K2, D2, R, T or size", set_keys},
+      {hint::kFit.flag, "auto|scale|crop",
+       "how frames of another size came from the calibrated ones", set_fit},
+      {hint::kFieldOfView.flag, "DEGREES", "of the rectified images, across", set_field_of_view}};
   return kTable;
 }
 

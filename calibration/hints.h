@@ -15,6 +15,9 @@ constexpr SettingNames kCameras = {"hints.left_camera/right_camera", "`cameras`"
                                    "calibration-cameras"};
 constexpr SettingNames kLens = {"hints.model", "`fisheye`", "calibration-lens"};
 constexpr SettingNames kKeys = {"hints.keys", "`keys`", "calibration-keys"};
+constexpr SettingNames kFit = {"hints.fit", "calibration_fit", "calibration-fit"};
+constexpr SettingNames kFieldOfView = {"hints.field_of_view_deg", "field_of_view_deg",
+                                       "field-of-view"};
 
 }  // namespace hint
 }  // namespace cstereo

@@ -88,8 +88,7 @@ void resolve_ambiguities(Rig& rig, Unit unit, Reading& reading) {
     rig = exchanged(rig);
     notes.emplace_back(
         "the cameras are swapped, or both upside down: the one listed first stands on the right, "
-        "so its images must "
-        "be given as the right ones");
+        "so its images must be given as the right ones");
   }
   if (unit != Unit::Stated && has_view(rig) && !geometry::view_aligns_rows(rig)) {
     rig.view = RectifiedView();
@@ -99,6 +98,13 @@ void resolve_ambiguities(Rig& rig, Unit unit, Reading& reading) {
   if (rig.width != 0 && reading.hints.width == 0 && !reading.size_is_sure) check_size(rig, notes);
   note_turns(rig, notes);
   convert_to_metres(rig, unit, reading);
+  if (rig.width == 0 || has_view(rig) || !rig.metric) return;
+  const RectifiedView view = view_of(rig);
+  if (view.geometry.disparity_offset_px() > 0 && !geometry::leaves_images_untouched(rig, view)) {
+    notes.push_back("the cameras are toed in, so a disparity of 0 is at " +
+                    text::rounded(view.geometry.depth_m(0)) +
+                    " m, and what lies farther has a negative one");
+  }
 }
 
 }  // namespace calibration

@@ -1,7 +1,8 @@
 // Choosing the rectified cameras, by Bouguet's method.
 //
-// The choice is that of OpenCV 4.6's stereoRectify, with CALIB_ZERO_DISPARITY and an alpha of 0.
-// Points are rounded to float where OpenCV rounds them, so that the two agree to 1e-8 px.
+// For an ordinary rig, the choice is that of OpenCV 4.6's stereoRectify, with CALIB_ZERO_DISPARITY
+// and an alpha of 0. Points are rounded to float where OpenCV rounds them, so that the two agree to
+// 1e-8 px.
 #include <algorithm>
 #include <cfloat>
 #include <cmath>
@@ -58,6 +59,10 @@ RectifiedView framed(RectifiedView view, double focal_px, const Point& centre) {
   return view;
 }
 
+struct Edges {
+  float left, top, right, bottom;
+};
+
 // One camera of a rig, turned to the rectified axes.
 struct TurnedCamera {
   const Rig& rig;
@@ -85,8 +90,8 @@ struct TurnedCamera {
     return {last_x / 2 - sum.x / 4, last_y / 2 - sum.y / 4};
   }
 
-  // The least zoom about `centre` that leaves no black border, judged by 9 points of each edge.
-  double zoom_to_fill(const Point& centre) const {
+  // The largest rectangle that has no black border, judged by 9 points of each edge.
+  Edges inner_edges(const Point& centre) const {
     const auto at = [&](double across, double down) {
       return rectified(roughly_undistorted(camera, {across * rig.width, down * rig.height}),
                        centre);
@@ -98,12 +103,48 @@ struct TurnedCamera {
       top = std::max<float>(top, at(eighths / 8.0, 0).y);
       bottom = std::min<float>(bottom, at(eighths / 8.0, 1).y);
     }
-    const float width = right - left, height = bottom - top;
+    return {left, top, right, bottom};
+  }
+
+  // The least zoom about `centre` that leaves no black border.
+  double zoom_to_fill(const Point& centre) const {
+    const Edges edges = inner_edges(centre);
+    const float left = edges.left, top = edges.top;
+    const float width = edges.right - left, height = edges.bottom - top;
     return std::max({centre.x / (centre.x - left), centre.y / (centre.y - top),
                      (rig.width - centre.x) / (left + width - centre.x),
                      (rig.height - centre.y) / (top + height - centre.y)});
   }
 };
+
+// Cameras that are toed in look at where their axes cross. With one principal point, that place
+// would lie beyond any search, and outside one of the images. So each image is centred on its own
+// camera's axis, but for a shift that leaves room in the search for what lies behind the crossing.
+// Infinity then has a negative disparity, which is why a slight vergence is not treated so.
+bool frame_toed_in(const Rig& rig, RectifiedView& view) {
+  constexpr double kLeastVergenceRad = 8 * M_PI / 180;
+  RectifiedGeometry& ideal = view.geometry;
+  const double left = view.left_rotation[2] / view.left_rotation[8];
+  const double right = view.right_rotation[2] / view.right_rotation[8];
+  const double crossing_px = ideal.focal_px * (left - right);
+  if (std::atan(left) - std::atan(right) < kLeastVergenceRad || crossing_px < rig.width / 4.0)
+    return false;
+  ideal.left_cx_px = rig.left.cx_px - ideal.focal_px * left;
+  ideal.right_cx_px = ideal.left_cx_px + crossing_px - rig.width / 8.0;
+  return true;
+}
+
+// Pixels that are not square keep their resolution across, where disparity is measured. Their
+// height is arbitrary, so the rows that both cameras see are spread over the whole image.
+RectifiedView with_shared_rows(RectifiedView view, const Edges& left, const Edges& right) {
+  RectifiedGeometry& ideal = view.geometry;
+  const double top = std::max(left.top, right.top), bottom = std::min(left.bottom, right.bottom);
+  const double zoom = ideal.height / (bottom - top);
+  if (!(zoom > 0.5 && zoom < 2)) return view;
+  ideal.focal_y_px *= zoom;
+  ideal.cy_px = -top * zoom;
+  return view;
+}
 
 RectifiedView chosen_view(const Rig& rig) {
   const RectifiedView view = turned_view(rig);
@@ -111,14 +152,20 @@ RectifiedView chosen_view(const Rig& rig) {
 
   // The plain view keeps the raw resolution at the centre, and the cameras' axes where they were on
   // average.
+  const double across = (rig.left.fx_px + rig.right.fx_px) / 2;
+  const bool square = std::fabs(across / focal - 1) < 0.05;
+  const double focal_x = square ? focal : across;
   const auto sum = [&view](int i) { return view.left_rotation[i] + view.right_rotation[i]; };
-  const Point axes = {(rig.left.cx_px + rig.right.cx_px) / 2 - focal * sum(2) / sum(8),
+  const Point axes = {(rig.left.cx_px + rig.right.cx_px) / 2 - focal_x * sum(2) / sum(8),
                       (rig.left.cy_px + rig.right.cy_px) / 2 - focal * sum(5) / sum(8)};
-  const RectifiedView plain = framed(view, focal, axes);
-  if (rig.left.lens == Lens::Equidistant || rig.right.lens == Lens::Equidistant) return plain;
+  RectifiedView plain = framed(view, focal, axes);
+  plain.geometry.focal_px = focal_x;
+  const bool fisheye = rig.left.lens == Lens::Equidistant || rig.right.lens == Lens::Equidistant;
+  if (frame_toed_in(rig, plain) || fisheye) return plain;
 
   const TurnedCamera left = {rig, rig.left, view.left_rotation, focal};
   const TurnedCamera right = {rig, rig.right, view.right_rotation, focal};
+  if (!square) return with_shared_rows(plain, left.inner_edges({0, 0}), right.inner_edges({0, 0}));
   const Point a = left.centre(), b = right.centre(), centre = {(a.x + b.x) / 2, (a.y + b.y) / 2};
   const double zoom = std::max(left.zoom_to_fill(centre), right.zoom_to_fill(centre));
   // Undistorting the image's border goes astray where the lens model does not reach that far.

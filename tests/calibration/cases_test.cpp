@@ -220,6 +220,33 @@ TEST(Cases, ABoardOfCirclesIsNotTakenForMisalignedRows) {
   }
 }
 
+TEST(Layouts, AMatlabWorkspaceMayHoldSingleCamerasToo) {
+  const Rig rig = Calibration({path_of("matlab_workspace/workspace.mat")}).rig_for(640, 480);
+  expect_same_rig(rig, Calibration({path_of("matlab_struct/object.mat")}).rig_for(640, 480));
+  EXPECT_NEAR(rig.left.fx_px, 534.5, 0.005);
+}
+
+TEST(Layouts, AFileForEachMatrixAListingAndTwoPrincipalPoints) {
+  const std::pair<std::string, double> layouts[] = {{"one_matrix_a_file", 317},
+                                                    {"realsense_listing.txt", 321},
+                                                    {"two_principal_points.json", 317}};
+  for (const auto& layout : layouts) {
+    SCOPED_TRACE(layout.first);
+    const Rig rig = Calibration({path_of("unread_layouts/" + layout.first)}).rig_for(640, 480);
+    EXPECT_EQ(cv::Vec3d(rig.left.fx_px, rig.left.cx_px, rig.right.cx_px),
+              cv::Vec3d(500, 321, layout.second));
+    EXPECT_NEAR(rectify(rig).geometry().baseline_m, 0.06, 1e-12);
+  }
+}
+
+TEST(Layouts, AnOaksModesAreBinnedAndThenCropped) {
+  const Calibration oak(files_of("depthai_json"));
+  const Rig& whole = oak.rigs()[0];
+  const Rig half = oak.rig_for(whole.width / 2, whole.height / 2 - 40);
+  EXPECT_DOUBLE_EQ(half.left.fx_px, whole.left.fx_px / 2);
+  EXPECT_NEAR(half.left.cy_px, (whole.left.cy_px + 0.5) / 2 - 0.5 - 20, 1e-9);
+}
+
 }  // namespace
 }  // namespace test
 }  // namespace cstereo

@@ -32,7 +32,7 @@ target_link_libraries(image opencv_core opencv_imgproc ${CSTEREO_OPENCV_CODECS}
 add_parsers(settings lib/io/config)
 target_link_libraries(settings text)
 
-add_parsers(calibration calibration/files/* calibration/calibration
+add_parsers(calibration calibration/files/* calibration/calibration calibration/fit
   lib/rig/lens lib/rig/matrix lib/rig/rig lib/rig/validate lib/rig/view)
 target_link_libraries(calibration text opencv_core opencv_calib3d PkgConfig::CSTEREO_ARCHIVE
   ZLIB::ZLIB ${CSTEREO_MATIO_LIBRARY})

@@ -338,7 +338,9 @@ class NodeTest(unittest.TestCase):
         rig.listen("depth/image")
         rig.complains("set ~approximate_sync", self.images, cameras(), lag_ns=1)
         rig.complains("left/camera_info is that of a camera", self.images, [CameraInfo()] * 2)
-        rig.complains("the cameras are swapped", self.images, cameras()[::-1])
+        swapped = cameras()
+        swapped[1].P[3] *= -1
+        rig.complains("the cameras are swapped", self.images, swapped)
         for field, value, text in [
             ("encoding", "32FC1", "has the encoding '32FC1'"),
             ("data", bytes(9), "has 9 bytes"),
@@ -356,6 +358,13 @@ class NodeTest(unittest.TestCase):
         until(lambda: not any(end.get_num_connections() for end in rig.inputs))
         stop(rig.process)
         self.assertEqual(rig.process.returncode, 0)
+
+    def test_takes_an_oaks_camera_infos_and_images_that_are_swapped(self) -> None:
+        rig = Rig(self, swap=True)
+        rig.listen("depth/image")
+        infos = cameras()
+        infos[0].P[3], infos[1].P[3] = infos[1].P[3], 0
+        self.assert_wall(rig.answer(self.images[::-1], infos)["depth/image"])
 
     def test_warns_of_a_fault_that_the_health_check_finds(self) -> None:
         rig = Rig(self)

@@ -33,14 +33,15 @@ struct CameraMessages {
             info->D,
             {info->K.begin(), info->K.end()},
             {info->R.begin(), info->R.end()},
-            {info->P.begin(), info->P.end()}};
+            {info->P.begin(), info->P.end()},
+            info->header.frame_id};
   }
 };
 
 inline bool same(const CameraInfo& a, const CameraInfo& b) {
   const auto fields = [](const CameraInfo& c) {
     return std::tie(c.width, c.height, c.binning_x, c.binning_y, c.roi.x, c.roi.y, c.roi.width,
-                    c.roi.height, c.distortion_model, c.d, c.k, c.r, c.p);
+                    c.roi.height, c.distortion_model, c.d, c.k, c.r, c.p, c.frame_id);
   };
   return fields(a) == fields(b);
 }
@@ -50,7 +51,8 @@ class Inputs {
  public:
   explicit Inputs(const Parameters& parameters)
       : image_name_(parameters.rectified ? "/image_rect" : "/image_raw"),
-        queue_size_(parameters.queue_size) {
+        queue_size_(parameters.queue_size),
+        swap_(parameters.swap) {
     using sensor_msgs::Image;
     using Info = sensor_msgs::CameraInfo;
     if (parameters.approximate_sync) {
@@ -64,8 +66,8 @@ class Inputs {
   void listen(bool on) {
     if (on == listening_) return;
     listening_ = on;
-    left_.listen(on, "left", *this);
-    right_.listen(on, "right", *this);
+    left_.listen(on, "left", swap_ ? "right" : "left", *this);
+    right_.listen(on, "right", swap_ ? "left" : "right", *this);
   }
 
   /// False if no pair has come since the last call.
@@ -84,12 +86,12 @@ class Inputs {
     message_filters::Subscriber<sensor_msgs::CameraInfo> info;
     CameraMessages newest;
 
-    void listen(bool on, const std::string& side, Inputs& owner) {
+    void listen(bool on, const std::string& side, const std::string& image_side, Inputs& owner) {
       image.unsubscribe();
       info.unsubscribe();
       if (!on) return;
       const ros::TransportHints hints = ros::TransportHints().tcpNoDelay();
-      newest.topic = side + owner.image_name_;
+      newest.topic = image_side + owner.image_name_;
       image.subscribe(owner.handle_, newest.topic, owner.queue_size_, hints);
       info.subscribe(owner.handle_, side + "/camera_info", owner.queue_size_, hints);
     }
@@ -126,6 +128,7 @@ class Inputs {
   ros::NodeHandle handle_;
   std::string image_name_;
   int queue_size_;
+  bool swap_;
   bool listening_ = false;
   long long unpaired_ = 0;
   Side left_, right_;

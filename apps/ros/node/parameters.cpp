@@ -54,6 +54,7 @@ Parameters read_parameters() {
   };
   read_toggle("approximate_sync", parameters.approximate_sync);
   read_toggle("rectified", parameters.rectified);
+  read_toggle("swap", parameters.swap);
   if (take(given, "queue_size", value)) {
     int& size = parameters.queue_size;
     require(text::parse_integer(value, size) && size > 0, "queue_size", "1 or more");

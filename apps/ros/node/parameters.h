@@ -10,6 +10,7 @@ struct Parameters {
   Options options;
   bool approximate_sync = false;
   bool rectified = false;
+  bool swap = false;
   int queue_size = 5;
   std::string scan_frame_id = "stereo_scan";
 };

@@ -28,6 +28,11 @@ struct CalibrationHints {
   /// Which key is what, where the names do not tell, as in "K1=cam_a,D1=lens_a". The parts are K1,
   /// D1, K2, D2, R, T and size.
   std::string keys;
+  /// How frames of another size came from the calibrated ones: resized, or cut from their middle.
+  /// Auto takes a whole factor for the first, and a few rows fewer for the second, and refuses the
+  /// rest.
+  enum class Fit { Auto, Scale, Crop } fit = Fit::Auto;
+  double field_of_view_deg = 0;  ///< Of the rectified images, across.
 };
 
 /// A hint as people type it, in a flag or a property.
@@ -61,17 +66,20 @@ class CSTEREO_API Calibration {
   /// One rig for each image size in the file. A rig's size is 0 x 0 if the file states none.
   const std::vector<Rig>& rigs() const { return rigs_; }
 
-  /// The rig for raw images of this size. One made at another size of the same shape is resized,
-  /// with a note. Throws Error if the calibration cannot be meant for this size.
+  /// The rig for raw images of this size. One made at another size is scaled or cropped, as
+  /// CalibrationHints::fit says, with a note. Throws Error if it cannot be told which.
   Rig rig_for(int width, int height, Notes* notes = nullptr) const;
 
-  /// The same, with notes() added too. This lets Pipeline::set_rig take a Calibration.
-  Rig operator()(int width, int height, Notes* notes) const {
-    notes->insert(notes->end(), notes_.begin(), notes_.end());
-    return rig_for(width, height, notes);
-  }
+  /// The same, with notes() added too. This lets Pipeline::set_rig take a Calibration. One that
+  /// states no size keeps that of the first call, so that its focal length is not applied to frames
+  /// of two scales. Only one thread may call this on each copy.
+  Rig operator()(int width, int height, Notes* notes) const;
 
  private:
+  Rig fit_to(const std::vector<Rig>& rigs, int width, int height, Notes* notes) const;
+
+  CalibrationHints hints_;
+  mutable Rig first_;  // Has no size until operator() has given one to a rig without.
   std::string name_, format_;
   std::vector<std::string> paths_;
   Notes notes_;

@@ -16,6 +16,7 @@ struct CameraInfo {
   Rect roi;
   std::string distortion_model;
   std::vector<double> d, k, r, p;  ///< k and r have 9 numbers, and p has 12.
+  std::string frame_id;            ///< The header's.
 };
 
 /// The rig for the images that come with these messages: after their region and binning, and after
