@@ -33,6 +33,7 @@ target_sources(cstereo PRIVATE
   calibrate/output.cpp
   common/calibration_flags.cpp
   common/file_set.cpp
+  common/frame_flags.cpp
   common/output_flags.cpp
   common/output_kinds.cpp
   common/source_flags.cpp

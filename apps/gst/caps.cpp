@@ -42,8 +42,8 @@ void carry_over(const GstStructure* from, GstPadDirection direction, const Setup
     const GValue* value = gst_structure_get_value(from, field);
     if (value) gst_structure_set_value(to, field, value);
   }
-  // A calibration may choose the rectified size, and an interleaved width depends on the format.
-  if (!setup.calibration.empty()) return;
+  // A calibration or the views may choose the size, and an interleaved width depends on the format.
+  if (!setup.calibration.empty() || !setup.views.empty()) return;
   const auto scale = [&](const char* side, FrameLayout halving) {
     const int parts = setup.layout == halving ? 2 : 1;
     const bool inward = direction == GST_PAD_SINK;

@@ -7,6 +7,7 @@
 #include "cstereo/io.h"
 #include "cstereo/opencv.h"
 #include "cstereo/view.h"
+#include "lib/capture/frame_views.h"
 
 namespace cstereo {
 namespace gst {
@@ -36,6 +37,7 @@ void store_unsigned(ImageView<const Disparity> map, cv::Mat& stored) {
 
 Converter::Converter(Setup setup, const Options& options, Notify notify)
     : setup_(std::move(setup)),
+      views_(setup_.views.empty() ? FrameViews() : capture::parse_views(setup_.views)),
       notify_(std::move(notify)),
       pipeline_(options, Pipeline::Mode::Live, read_mask) {
   bool metric = false;
@@ -62,7 +64,7 @@ void Converter::change(const Options& options) {
 }
 
 RectifiedGeometry Converter::fit_to(const capture::VideoFrame& frame) {
-  const Rect raw = capture::left_area(frame, setup_.layout);
+  const Rect raw = capture::left_area(frame, setup_.layout, views_);
   RectifiedGeometry size = pipeline_.prepare(raw.width, raw.height);
   const int side = setup_.output == Output::Depth ? pipeline_.options().decimate : 1;
   size.width = (size.width + side - 1) / side;
@@ -74,7 +76,7 @@ RectifiedGeometry Converter::fit_to(const capture::VideoFrame& frame) {
 std::array<CameraState, 2> Converter::convert(const capture::VideoFrame& input, GstClockTime time,
                                               const InputImage& output) {
   if (GST_CLOCK_TIME_IS_VALID(time)) time_ns_ = static_cast<std::int64_t>(time);
-  const CapturedPair halves = capture::split(input, setup_.layout);
+  const CapturedPair halves = capture::split(input, setup_.layout, views_, setup_.swap);
   TimedPair pair(halves.left, halves.right, time_ns_, after_cut_ || input.after_cut);
   pair.period_ns = input.period_ns;
   pair.origin = live_ ? TimedPair::Origin::Camera : TimedPair::Origin::Video;

@@ -46,6 +46,7 @@ class Converter {
 
  private:
   const Setup setup_;
+  const FrameViews views_;
   const Notify notify_;
   Pipeline pipeline_;
   std::int64_t time_ns_ = 0;  // The last that a buffer had.

@@ -6,12 +6,22 @@
 #include "cstereo/calibration.h"
 #include "cstereo/config.h"
 #include "cstereo/option_table.h"
+#include "lib/capture/frame_views.h"
 
 namespace cstereo {
 namespace gst {
 namespace {
 
-enum : guint { kLayout = 1, kOutput, kCalibration, kCalibrationRight, kConfig, kFirstHint };
+enum : guint {
+  kLayout = 1,
+  kViews,
+  kSwap,
+  kOutput,
+  kCalibration,
+  kCalibrationRight,
+  kConfig,
+  kFirstHint
+};
 
 guint first_option() {
   return kFirstHint + hint_table().size();
@@ -89,6 +99,8 @@ void Settings::install(GObjectClass* element_class) {
   std::vector<GParamSpec*> specs = {
       g_param_spec_enum("layout", "layout", "How a frame holds both images",
                         g_enum_register_static("CstereoLayout", kLayouts), 0, kFixed),
+      text_spec("views", (capture::kViewsForm + std::string(": ") + capture::kViewsHelp).c_str()),
+      g_param_spec_boolean("swap", "swap", "The two images are the other way round", FALSE, kFixed),
       g_param_spec_enum("output", "output", "What the output frames hold",
                         g_enum_register_static("CstereoOutput", kOutputs), 0, kFixed),
       text_spec("calibration", "The rig's calibration file; without it, frames must be rectified"),
@@ -111,6 +123,10 @@ bool Settings::set(guint id, const GValue* value) {
     return false;
   } else if (id == kLayout) {
     setup_.layout = static_cast<FrameLayout>(g_value_get_enum(value));
+  } else if (id == kViews) {
+    setup_.views = text_of(value);
+  } else if (id == kSwap) {
+    setup_.swap = g_value_get_boolean(value) != FALSE;
   } else if (id == kOutput) {
     setup_.output = static_cast<Output>(g_value_get_enum(value));
   } else if (id >= kFirstHint) {
@@ -125,6 +141,8 @@ bool Settings::set(guint id, const GValue* value) {
 void Settings::get(guint id, GValue* value) const {
   const Lock lock(mutex_);
   if (id == kLayout) return g_value_set_enum(value, static_cast<int>(setup_.layout));
+  if (id == kViews) return store(setup_.views, value);
+  if (id == kSwap) return g_value_set_boolean(value, setup_.swap);
   if (id == kOutput) return g_value_set_enum(value, static_cast<int>(setup_.output));
   if (id >= kFirstHint && id < first_option()) {
     return store(setup_.hints.count(id - kFirstHint) ? setup_.hints.at(id - kFirstHint) : "",

@@ -19,6 +19,8 @@ enum class Output { Disparity, Raw, Depth, Overlay };
 /// What decides the caps or names a file, and so cannot change while the element runs.
 struct Setup {
   FrameLayout layout = FrameLayout::SideBySide;
+  std::string views;
+  bool swap = false;
   Output output = Output::Disparity;
   std::vector<std::string> calibration;
   std::map<guint, std::string> hints;  ///< By the index of the row in hint_table().

@@ -8,6 +8,7 @@
 #include "lib/base/size_text.h"
 #include "lib/base/strings.h"
 #include "lib/capture/bayer.h"
+#include "lib/capture/frame_views.h"
 #include "lib/capture/media_pipeline.h"
 
 namespace cstereo {
@@ -53,7 +54,9 @@ CameraMode nearest_mode(const GstStructure* offer, Size size, int fps) {
 
 bool is_allowed(const CameraMode& mode, const CaptureOptions& options) {
   const bool interleaved = options.sources.size() < 2 && options.layout == FrameLayout::Interleaved;
-  return (options.camera_width == 0 || options.camera_width == mode.width) &&
+  const Size least = extent_of(options.views);
+  return mode.width >= least[0] && mode.height >= least[1] &&
+         (options.camera_width == 0 || options.camera_width == mode.width) &&
          (options.camera_height == 0 || options.camera_height == mode.height) &&
          (options.camera_fps == 0 || std::abs(options.camera_fps - mode.fps) <= 0.5) &&
          (!interleaved || mode.caps.empty() || matches("^(YUY2|YVYU|UYVY|GRAY)", mode.format));
@@ -75,6 +78,7 @@ int fit_of(const CameraMode& mode, const CaptureOptions& options) {
 
 Size frame_size(Size image, const CaptureOptions& options, int pixel_bytes) {
   if (options.sources.size() == 2) return image;
+  if (are_given(options.views)) return extent_of(options.views);
   if (options.layout == FrameLayout::TopBottom) return {{image[0], 2 * image[1]}};
   return {
       {2 * image[0] / (options.layout == FrameLayout::Interleaved ? pixel_bytes : 1), image[1]}};
@@ -106,7 +110,9 @@ bool has_stereo_shape(const CameraMode& mode, const CaptureOptions& options) {
 const CameraMode* best_mode(const CameraModes& modes, const CaptureOptions& options) {
   const auto merit = [&](const CameraMode& mode) {
     const int fit = fit_of(mode, options);
-    return std::make_tuple(fit, has_stereo_shape(mode, options),
+    // Views are of one mode, which is most likely the least that holds them.
+    const double excess = are_given(options.views) ? 1.0 * mode.width * mode.height : 0;
+    return std::make_tuple(-excess, fit, has_stereo_shape(mode, options),
                            fit == 2 ? mode.fps : std::min(mode.fps, kSmoothFps),
                            1.0 * mode.width * mode.height, mode.fps, mode.format != "MJPEG");
   };

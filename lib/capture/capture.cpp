@@ -8,6 +8,7 @@
 
 #include "lib/base/strings.h"
 #include "lib/capture/background_task.h"
+#include "lib/capture/frame_views.h"
 #include "lib/capture/supervisor.h"
 
 namespace cstereo {
@@ -52,6 +53,11 @@ void validate(const CaptureOptions& options) {
   for (const std::array<int, 2>& size : options.calibrated_sizes) {
     for (const int side : size) require_range("a calibrated side", side, 1, kMaxImageSide);
   }
+  if (!capture::are_given(options.views)) return;
+  capture::validate_views(options.views);
+  if (options.sources.size() == 2)
+    throw OptionError(spelt(capture::kViews) +
+                      " splits the frames of one source, but two were given");
 }
 
 }  // namespace
@@ -141,11 +147,14 @@ Capture::Capture(const CaptureOptions& options) : state_(new State) {
   validate(options);
   state_->options = options;
   const bool two = options.sources.size() == 2;
-  for (const std::string& name : options.sources) {
+  std::vector<std::string>& names = state_->options.sources;
+  if (options.swap) std::reverse(names.begin(), names.end());
+  for (const std::string& name : names) {
     capture::Source source = capture::parse_source(name, options);
     if (source.kind == capture::Source::Kind::Recording) {
       if (two) throw OptionError(name + " is a recording of both cameras: give it alone");
       state_->options.layout = FrameLayout::SideBySide;
+      state_->options.views = FrameViews();
     }
     if (two) source.label += state_->sources.empty() ? " (left)" : " (right)";
     state_->sources.push_back(source);

@@ -36,7 +36,7 @@ void PairQueue::push(int side, VideoFrame frame, bool live) {
   if (side == 0) summary_.period_ns = frame.period_ns;
   try {
     if (sides_.size() == 1) {
-      if (!frame.stuck) offer(split(frame, options_.layout));
+      if (!frame.stuck) offer(split(frame, options_.layout, options_.views, options_.swap));
     } else {
       own.waiting.push_back(std::move(frame));
       if (own.waiting.size() > kMostWaiting) discard_oldest(own);

@@ -7,6 +7,7 @@
 #include "lib/base/size_text.h"
 #include "lib/capture/bayer.h"
 #include "lib/capture/cuda_memory.h"
+#include "lib/capture/frame_views.h"
 #include "lib/capture/media_pipeline.h"
 
 namespace cstereo {
@@ -77,10 +78,13 @@ struct Mapping {
   GstVideoFrame frame;
 };
 
-int half_of(int length, const InputImage& image, const char* side) {
-  if (length % 2 == 0) return length / 2;
-  throw Error("the frames are " + size_of(image) + ", and an odd " + side +
-              " cannot hold two equal images: check the layout, or trim them with videocrop");
+std::array<Rect, 2> areas_of(const VideoFrame& frame, FrameLayout layout, const FrameViews& views) {
+  const InputImage& image = frame.image;
+  const int bytes = layout == FrameLayout::Interleaved ? bytes_per_pixel(image.format) : 1;
+  if (layout == FrameLayout::Interleaved && (bytes > 2 || frame.partial)) {
+    throw Error("the interleaved layout needs frames labelled YUY2, UYVY, GRAY16_LE or GRAY8");
+  }
+  return areas_in("the frame", image.width * bytes, image.height, layout, views);
 }
 
 CapturedPair pair_timed_as(const VideoFrame& frame) {
@@ -174,31 +178,22 @@ VideoFrame map_frame(GstSample* sample, bool in_cuda_memory) {
   return frame;
 }
 
-Rect left_area(const VideoFrame& frame, FrameLayout layout) {
-  const InputImage& image = frame.image;
-  if (layout == FrameLayout::TopBottom) {
-    return {0, 0, image.width, half_of(image.height, image, "height")};
-  }
-  const int bytes = layout == FrameLayout::Interleaved ? bytes_per_pixel(image.format) : 1;
-  if (layout == FrameLayout::Interleaved && (bytes > 2 || frame.partial)) {
-    throw Error("the interleaved layout needs frames labelled YUY2, UYVY, GRAY16_LE or GRAY8");
-  }
-  return {0, 0, half_of(image.width * bytes, image, "width"), image.height};
-}
-
-CapturedPair split(const VideoFrame& frame, FrameLayout layout) {
+CapturedPair split(const VideoFrame& frame, FrameLayout layout, const FrameViews& views,
+                   bool swap) {
   CapturedPair pair = pair_timed_as(frame);
-  Rect area = left_area(frame, layout);
-  pair.left = pair.right = frame.image.crop(area);
+  const std::array<Rect, 2> areas = areas_of(frame, layout, views);
+  pair.left = frame.image.crop(areas[0]);
+  pair.right = frame.image.crop(areas[1]);
   if (layout == FrameLayout::Interleaved) {
     pair.left.format = PixelFormat::Yuyv;
     pair.right.format = PixelFormat::Uyvy;
-    return pair;
   }
-  if (layout == FrameLayout::SideBySide) area.x = area.width;
-  if (layout == FrameLayout::TopBottom) area.y = area.height;
-  pair.right = frame.image.crop(area);
+  if (swap) std::swap(pair.left, pair.right);
   return pair;
+}
+
+Rect left_area(const VideoFrame& frame, FrameLayout layout, const FrameViews& views) {
+  return areas_of(frame, layout, views)[0];
 }
 
 std::string size_mismatch(const VideoFrame& left, const VideoFrame& right) {

@@ -63,8 +63,8 @@ VideoFrame read_buffer(GstBuffer* buffer, const GstVideoInfo& info, bool in_cuda
 VideoFrame map_frame(GstSample* sample, bool in_cuda_memory = false);
 
 /// These throw Error for frames that cannot be a pair.
-Rect left_area(const VideoFrame& frame, FrameLayout layout);
-CapturedPair split(const VideoFrame& frame, FrameLayout layout);
+Rect left_area(const VideoFrame& frame, FrameLayout layout, const FrameViews& views);
+CapturedPair split(const VideoFrame& frame, FrameLayout layout, const FrameViews& views, bool swap);
 
 /// Why two cameras' frames cannot be joined, or nothing.
 std::string size_mismatch(const VideoFrame& left, const VideoFrame& right);

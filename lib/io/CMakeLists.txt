@@ -23,6 +23,7 @@ cstereo_add_library(io
   decode.cpp
   depth_file.cpp
   disparity_file.cpp
+  earlier_results.cpp
   guards.cpp
   image_file.cpp
   jpeg.cpp

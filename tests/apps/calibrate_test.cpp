@@ -114,6 +114,26 @@ TEST_F(Calibrate, SolvesOneFolderInEachArrangement) {
   }
 }
 
+TEST_F(Calibrate, SolvesPaddedFramesWhoseViewsAreSwapped) {
+  for (int i = 0; i < kViews; ++i) {
+    cv::Mat frame;
+    cv::copyMakeBorder(side_by_side({boards()[i].right, boards()[i].left}), frame, 0, 0, 48, 0,
+                       cv::BORDER_CONSTANT);
+    write_image(folder_ / std::to_string(i) + ".pgm", frame);
+  }
+  const Outcome outcome =
+      run_cstereo(solving({folder_.path(), "--views", "48,0,640,480,688,0", "--swap"}));
+  expect_the_true_rig(outcome);
+  EXPECT_FALSE(contains(outcome.err, "swapped"));
+}
+
+TEST_F(Calibrate, ABoardToPrintReplacesNoOtherDocument) {
+  const Strings words = {"calibrate", "--print-board", folder_ / "board.pdf"};
+  for (int run = 0; run < 2; ++run) EXPECT_EQ(run_cstereo(words).status, 0);
+  folder_.write("board.pdf", "%PDF-1.4 a thesis");
+  expect_failure(run_cstereo(words), 2, "another kind of file");
+}
+
 TEST_F(Calibrate, NamesTheUsualSlipsAndWritesNothing) {
   write_image(folder_ / "left1.pgm", boards()[0].left);
   write_image(folder_ / "right1.pgm", boards()[0].right);

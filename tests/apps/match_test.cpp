@@ -137,7 +137,8 @@ TEST_F(Match, AMissingPartnerFailsTheRunButNotTheOthers) {
 
 TEST_F(Match, IfOneOutputDoesNotFitTheOthersKeepTheirOldContents) {
   write_pair("1.png", 5, 200, 100);
-  folder.write("m.png", "old");
+  write_image("m.png", noise_matrix(8, 8, CV_16UC1));
+  const std::string old = contents_of("m.png");
   const std::string before = tree();
   Strings argv =
       cstereo_argv(words_for({"l/1.png", "r/1.png", "-o", "m.png", "--overlay", "v.bmp"}));
@@ -145,7 +146,7 @@ TEST_F(Match, IfOneOutputDoesNotFitTheOthersKeepTheirOldContents) {
   const Outcome outcome = Process(argv).wait();
   EXPECT_EQ(outcome.status, 1);
   EXPECT_TRUE(contains(outcome.err, "cannot write v.bmp: File too large"));
-  EXPECT_EQ(contents_of("m.png"), "old");
+  EXPECT_EQ(contents_of("m.png"), old);
   EXPECT_EQ(tree(), before);
 }
 

@@ -233,7 +233,7 @@ TEST_F(Recordings, EveryChangeOfTheCommandThatMattersMatchesAgain) {
                                                   {"--depth", "depth"},
                                                   {"--baseline", "0.2"},
                                                   {"--correct-rows"},
-                                                  {"-o", "views", "--overlay", "maps"}}) {
+                                                  {"-o", "depth", "--depth", "maps"}}) {
     words = with(words, more);
     expect_done(words, "matched 1 of 1");
   }
@@ -491,6 +491,63 @@ TEST_F(OneInput, ImagesThatHoldBothSidesGiveTheMapsOfTheirHalves) {
   EXPECT_TRUE(contents_of("m.png") == contents_of("expected/000002.png"));
   EXPECT_NEAR(centre_of("m.png"), 5, 0.5);
   EXPECT_TRUE(same_matrix(read_image("again.png"), read_image("beside/000002.png")));
+}
+
+TEST_F(OneInput, SwappedAndPaddedFramesGiveTheMapsOfTheirViews) {
+  const cv::Size size = read_image_size("left/000000.png");
+  for (const std::string& name : names_in("left")) {
+    cv::Mat frame(size.height + 6, 2 * size.width + 16, CV_8UC1, cv::Scalar(0));
+    read_image("right/" + name).copyTo(frame(cv::Rect({3, 1}, size)));
+    read_image("left/" + name).copyTo(frame(cv::Rect({size.width + 8, 4}, size)));
+    write_image(folder.write("padded/" + name, ""), frame);
+  }
+  const std::string views = cv::format("3,1,%d,%d,%d,4", size.width, size.height, size.width + 8);
+  expect_the_maps({"padded", "--views", views, "--swap"});
+  expect_the_maps({video_of("padded"), "--views", views, "--swap"});
+  expect_the_maps({"right", "left", "--swap"});
+  expect_the_maps({video_of("right"), video_of("left"), "--swap"});
+  expect_refusal({"left/000000.png", "-o", "m.png", "--views", views}, 1, "needs");
+  expect_refusal({"padded", "-o", "maps", "--views", "0,0,8,8,0,0"}, 2, "two different places");
+  match({"beside", "-o", "maps"});
+  EXPECT_TRUE(contains(match({"beside", "-o", "maps", "--swap"}).err, "matched 3 of 3"));
+}
+
+TEST_F(OneInput, ALongerVideosMapsAreSetAside) {
+  const std::string map = contents_of("expected/000000.png");
+  folder.write("maps/000003.png", map);
+  folder.write("maps/000004.png", "notes");
+  EXPECT_TRUE(contains(match({"drive", "-o", "maps"}).err, "1 in all, to maps/earlier"));
+  EXPECT_FALSE(support::exists("maps/000003.png"));
+  EXPECT_TRUE(contents_of("maps/earlier/000003.png") == map);
+  EXPECT_EQ(contents_of("maps/000004.png"), "notes");
+  EXPECT_TRUE(support::exists("maps/000002.png"));
+}
+
+TEST_F(OneInput, NoOutputReplacesAFileOfAnotherKind) {
+  const Strings pair = {"l/1.png", "r/1.png", "--focal", "100", "--baseline", "0.1"};
+  expect_refusal(with(pair, {"-o", "left/000000.png"}), 2, "another kind of file");
+  for (const Strings& output : std::vector<Strings>{{"--depth", "n.pfm"},
+                                                    {"--overlay", "n.jpg"},
+                                                    {"--confidence", "n.png"},
+                                                    {"--cloud", "n.ply"},
+                                                    {"--cloud", "n.pcd"},
+                                                    {"--scan", "n.csv"},
+                                                    {"--dsi", "n.npy"}}) {
+    const Strings words = with(pair, with(output, {"-o", "m.png"}));
+    for (int run = 0; run < 2; ++run) EXPECT_EQ(match(words).status, 0) << output[1];
+    folder.write(output[1], "notes");
+    expect_refusal(words, 2, "another kind of file");
+  }
+  expect_refusal({"drive", "-o", "maps", "--times", "n.csv"}, 2, "another kind of file");
+}
+
+TEST_F(OneInput, LiveSavesItsSettingsOnlyOnceItRuns) {
+  const Strings live = {"live", "--headless", "--backend", "cpu", "--save-config", "s.yaml"};
+  ASSERT_EQ(run_cstereo(with(live, {"--source", "drive", "--disparities", "16"})).status, 0);
+  const std::string saved = contents_of("s.yaml");
+  EXPECT_TRUE(contains(saved, "disparities: 16"));
+  EXPECT_NE(run_cstereo(with(live, {"--source", "./absent.mkv", "--disparities", "32"})).status, 0);
+  EXPECT_EQ(contents_of("s.yaml"), saved);
 }
 
 TEST_F(OneInput, AnotherLayoutIsNotResumed) {

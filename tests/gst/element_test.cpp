@@ -151,6 +151,10 @@ TEST_F(Element, GivesTheCommandsMapsInEveryLayout) {
     const char* format = layout == "interleaved" ? "yuy2" : "gray8";
     expect_files(video(format, layout) + kElement + "layout=" + layout, "maps");
   }
+  const cv::Size size = image("maps", 0).size();
+  const std::string backwards =
+      cv::format("views=%d,0,%d,%d,0,0", size.width, size.width, size.height);
+  expect_files(video("gray8") + kElement + backwards + " swap=true", "maps");
 }
 
 TEST_F(Element, GivesTheCommandsMapsDepthAndOverlayWithACalibration) {

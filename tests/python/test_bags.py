@@ -40,7 +40,7 @@ class Bag:
     def write(self, topic, kind, time_ns, **fields):
         types, name = self.store.types, "sensor_msgs/msg/" + kind
         stamp = types["builtin_interfaces/msg/Time"](*divmod(time_ns, 10**9))
-        header = types["std_msgs/msg/Header"](*[0] * self.ros1, stamp, "camera")
+        header = types["std_msgs/msg/Header"](*[0] * self.ros1, stamp, topic.split("/")[-2])
         if topic not in self.connections:
             self.connections[topic] = self.writer.add_connection(topic, name, typestore=self.store)
         serialise = self.store.serialize_ros1 if self.ros1 else self.store.serialize_cdr
@@ -114,6 +114,29 @@ def test_each_kind_of_bag_is_matched_with_its_camera_info(run, tmp_path, pair, e
     for file in bag.path.glob(f"*.{kind}"):
         run(file, "--depth", "alone")
         assert depths_mm(tmp_path / "alone") == depths_mm(tmp_path / "depth")
+
+
+def test_an_oaks_negative_tx_on_the_left_and_images_that_are_swapped(run, tmp_path, pair):
+    with Bag(tmp_path) as bag:
+        for side, image, offset_m in zip(["left", "right"], pair[::-1], [0.1, 0]):
+            bag.info(f"/oak/{side}/camera_info", START_NS, offset_m)
+            bag.image(f"/oak/{side}/image_raw", START_NS, image)
+    assert "depthai-ros" in run(bag.path, "--depth", "depth", "--swap")
+    assert depths_mm(tmp_path / "depth") == pytest.approx([2500], rel=0.02)
+
+
+def test_a_focal_length_and_the_files_that_are_in_the_way(run, tmp_path, pair):
+    with Bag(tmp_path) as bag:
+        bag.pair(0, pair)
+    words = bag.path, "--depth", "depth", "--focal", 100, "--baseline", 0.1
+    run(*words)
+    first = tmp_path / "depth/000000.png"
+    assert depths_mm(first.parent) == pytest.approx([1250], rel=0.02)
+    first.rename(first.with_name("000001.png"))
+    assert "to depth/earlier" in run(*words)
+    assert (tmp_path / "depth/earlier/000001.png").exists()
+    Image.fromarray(pair[0]).save(first)
+    assert "another kind of file" in run(*words, status=2)
 
 
 def test_scans_and_overlays(run, tmp_path, pair):

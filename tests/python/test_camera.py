@@ -42,6 +42,16 @@ def test_two_files_give_every_pair_and_then_end(options, pair, expected, tmp_pat
     assert camera.ended and camera.read() is None and camera.counts == (0, 0, 0, 0)
 
 
+def test_views_that_are_padded_and_swapped(options, pair, expected, tmp_path):
+    padding = np.zeros((90, 4), np.uint8)
+    (tmp_path / "frame").write_bytes(np.hstack([padding, pair[1], padding, pair[0]]).tobytes())
+    parse = "rawvideoparse format=gray8 width=328 height=90"
+    source = f"filesrc location={tmp_path / 'frame'} ! {parse}"
+    views = 4, 0, 160, 90, 168, 0
+    (frame,) = cstereo.Camera(cstereo.Pipeline(options), source, views=views, swap=True)
+    assert np.array_equal(frame.disparity, expected)
+
+
 def test_a_live_camera_stamps_its_frames_which_outlive_it(options):
     start_s = time.time()
     camera = cstereo.Camera(cstereo.Pipeline(options, live=True), NOISE, layout="top-bottom")

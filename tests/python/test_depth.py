@@ -104,4 +104,19 @@ def test_messages_name_keywords_and_leave_paths_as_they_are(tmp_path):
     with pytest.raises(cstereo.Error) as error:
         cstereo.Pipeline(rig=cstereo.read_rig(path)).process(*np.zeros((2, 90, 90), np.uint8))
     assert str(error.value).startswith(f"{path}: ")
-    assert str(error.value).endswith(" with calibrated_size")
+    assert str(error.value).endswith(" give calibrated_size")
+
+
+@needs_rigs
+def test_a_list_of_files_a_crop_and_a_field_of_view(distorted):
+    def geometry(**keywords):
+        return cstereo.read_rig([distorted], **keywords).geometry
+
+    assert geometry() == cstereo.read_rig(distorted).geometry
+    assert geometry(field_of_view_deg=90).focal_px == pytest.approx(160, rel=0.01)
+    cropped = geometry(width=160, height=90, calibration_fit="crop")
+    assert cropped.focal_px == pytest.approx(geometry().focal_px, rel=0.1)
+    with pytest.raises(cstereo.OptionError, match="calibration_fit is 'zoom'"):
+        geometry(calibration_fit="zoom")
+    with pytest.raises(TypeError, match="a path is of type int"):
+        cstereo.read_rig([distorted, 2])

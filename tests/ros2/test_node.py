@@ -167,6 +167,15 @@ def test_rectified_images_out_of_step_for_a_reliable_subscriber(start):
     assert np.nanmedian(pixels_of(depth)[:40]) == pytest.approx(2, rel=0.02)
 
 
+def test_an_oaks_camera_infos_and_images_that_are_swapped(start):
+    node = start(disparities=32, swap=True)
+    node.listen("depth/image")
+    infos = cameras()
+    infos[0].p[3], infos[1].p[3] = infos[1].p[3], 0
+    depth = node.answer(infos, images_of(room())[::-1])["depth/image"]
+    assert np.nanmedian(pixels_of(depth)[:40]) == pytest.approx(2, rel=0.02)
+
+
 def test_opens_a_camera_itself(start):
     files = {"source": str(SAMPLE / "moving.avi"), "calibration": str(SAMPLE / "moving.yaml")}
     node = start(disparities=48, loop=True, preset="fast", threads=1, **files)

@@ -6,6 +6,7 @@
 #include "apps/cstereo/common/calibration_flags.h"
 #include "apps/cstereo/common/source_flags.h"
 #include "lib/base/size_text.h"
+#include "lib/io/earlier_results.h"
 #include "lib/io/files.h"
 
 namespace cstereo {
@@ -67,7 +68,6 @@ void declare(CommandLine& line, Request& request) {
              request.lens = parse_lens(text);
              request.lens_given = true;
            });
-  line.add("views", "N", "with --source: how many to collect (25)", &request.camera.views);
   line.add_switch("headless", "with --source: open no preview", &request.camera.headless);
   line.add("save", "FOLDER", "with --source: keep the images of the views",
            &request.camera.save_folder);
@@ -79,6 +79,7 @@ void print_board(const Request& request) {
   if (support::extension_of(request.board_file) != ".pdf" || !request.output.empty()) {
     throw UsageError("--print-board takes the name of a .pdf file, and no -o");
   }
+  io::require_replaceable(request.board_file, io::Content::Board);
   const std::string pdf = board_pdf(request.board);
   support::write_file(request.board_file, pdf.data(), pdf.size());
   report("wrote " + request.board_file + "; print it at 100 % and measure a square");
@@ -137,7 +138,7 @@ int run_calibrate(const Strings& arguments) {
                    "fits.\nWith --layout, each image in FOLDER holds both cameras' views.");
   Request request;
   declare(line, request);
-  SourceFlags source(line);
+  SourceFlags source(line, &request.camera.views);
   CalibrationFlags files(line);
   const Strings folders = line.parse(arguments);
   const bool printing = !request.board_file.empty();
@@ -158,7 +159,7 @@ int run_calibrate(const Strings& arguments) {
     request.camera.capture = source.options();
     solve(request, [&] { return views_from_camera(request.camera, request.board); });
   } else {
-    solve(request, [&] { return views_from_folders(folders, source.layout(), request.board); });
+    solve(request, [&] { return views_from_folders(folders, source.framing(), request.board); });
   }
   return 0;
 }

@@ -16,9 +16,11 @@ namespace {
 
 using Size = std::pair<int, int>;
 
-std::vector<PairFiles> list_frames(const Strings& folders, FrameLayout layout) {
-  if (folders.size() != 1) throw UsageError("--layout splits the images of one folder, not two");
-  if (layout == FrameLayout::Interleaved) throw UsageError("image files cannot be interleaved");
+std::vector<PairFiles> list_frames(const Strings& folders, const Framing& framing) {
+  if (folders.size() != 1)
+    throw UsageError(framing.splitting_flag + " splits the images of one folder, not two");
+  if (framing.layout == FrameLayout::Interleaved)
+    throw UsageError("image files cannot be interleaved");
   std::vector<PairFiles> files;
   for (const std::string& name : list_images(folders[0])) {
     files.push_back({support::join(folders[0], name), ""});
@@ -51,16 +53,6 @@ std::vector<PairFiles> list_partners(Strings folders) {
   return listing.pairs;
 }
 
-ImagePair read_images(const PairFiles& files, const FrameLayout* layout) {
-  if (!layout) return read_pair(files);
-  const cv::Mat frame = read_image(files.left);
-  const bool across = *layout == FrameLayout::SideBySide;
-  const int side = across ? frame.cols : frame.rows;
-  if (side % 2 != 0) throw Error(files.left + " cannot be halved: its side is odd");
-  if (across) return {frame.colRange(0, side / 2), frame.colRange(side / 2, side)};
-  return {frame.rowRange(0, side / 2), frame.rowRange(side / 2, side)};
-}
-
 bool shows(const cv::Mat& image, const Board& board) {
   try {
     return !find_corners(input_of(image), board).empty();
@@ -76,7 +68,9 @@ FrameLayout layout_in(std::vector<PairFiles> frames, const Board& board) {
   for (const PairFiles& frame : frames) {
     for (const FrameLayout layout : {FrameLayout::SideBySide, FrameLayout::TopBottom}) {
       try {
-        const ImagePair halves = read_images(frame, &layout);
+        Framing framing;
+        framing.layout = layout;
+        const ImagePair halves = framing.read(frame, true);
         if (shows(halves.left, board) && shows(halves.right, board)) return layout;
       } catch (const Error&) {  // It is named when its turn comes.
       }
@@ -114,23 +108,22 @@ FrameLayout layout_in(std::vector<PairFiles> frames, const Board& board) {
 
 }  // namespace
 
-NamedViews views_from_folders(const Strings& folders, const FrameLayout* layout,
-                              const Board& board) {
-  FrameLayout found = FrameLayout::SideBySide;
-  if (!layout && holds_whole_frames(folders)) {
-    found = layout_in(list_frames(folders, found), board);
+NamedViews views_from_folders(const Strings& folders, Framing framing, const Board& board) {
+  if (!framing.splits() && holds_whole_frames(folders)) {
+    framing.layout = layout_in(list_frames(folders, framing), board);
+    framing.splitting_flag = "--layout";
     report(std::string("no name says left or right, so each image is taken to hold both views, as "
                        "with --layout ") +
-           (found == FrameLayout::TopBottom ? "top-bottom" : "side-by-side"));
-    layout = &found;
+           (framing.layout == FrameLayout::TopBottom ? "top-bottom" : "side-by-side"));
   }
   std::map<Size, NamedViews> by_size;
   cv::Mat sample;
   bool any_board = false;
-  for (const PairFiles& files : layout ? list_frames(folders, *layout) : list_partners(folders)) {
+  for (const PairFiles& files :
+       framing.splits() ? list_frames(folders, framing) : list_partners(folders)) {
     ImagePair images;
     try {
-      images = read_images(files, layout);
+      images = framing.read(files, framing.splits());
     } catch (const Error& error) {
       report(std::string("skipped: ") + error.what());
       continue;

@@ -1,8 +1,7 @@
 // The two ways in which `calibrate` gets views of the board.
 #pragma once
 
-#include "apps/cstereo/common/command_line.h"
-#include "cstereo/capture.h"
+#include "apps/cstereo/common/frame_flags.h"
 #include "cstereo/chessboard.h"
 
 namespace cstereo {
@@ -15,9 +14,8 @@ struct NamedViews {
 };
 
 /// From two folders, or from one that holds left and right images, or `left` and `right` folders.
-/// With a `layout`, each image of the one folder holds a pair. A pair that cannot be used is named.
-NamedViews views_from_folders(const Strings& folders, const FrameLayout* layout,
-                              const Board& board);
+/// If `framing` splits, each image of the one folder holds a pair. A pair of no use is named.
+NamedViews views_from_folders(const Strings& folders, Framing framing, const Board& board);
 
 struct CameraOptions {
   CaptureOptions capture;

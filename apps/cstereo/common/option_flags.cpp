@@ -63,7 +63,7 @@ Options OptionFlags::options() const {
 }
 
 // An image, a calibration or a recording is never replaced, nor is the name of an output taken.
-void OptionFlags::save_config() const {
+void OptionFlags::require_saving_possible() const {
 #ifndef CSTEREO_CORE_ONLY
   const std::string &path = saved_config_, extension = support::extension_of(path);
   if (path.empty()) return;
@@ -75,7 +75,14 @@ void OptionFlags::save_config() const {
   } catch (const Error&) {
     throw UsageError("cannot write " + path + ": it exists, and is not a settings file");
   }
-  save_options(path, options());
+  support::require_writable(path);
+#endif
+}
+
+void OptionFlags::save_config() const {
+#ifndef CSTEREO_CORE_ONLY
+  require_saving_possible();
+  if (!saved_config_.empty()) save_options(saved_config_, options());
 #endif
 }
 

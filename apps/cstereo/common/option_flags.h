@@ -23,7 +23,10 @@ class OptionFlags {
   /// After parsing: the --config file, or "".
   const std::string& config_path() const { return config_; }
 
-  /// Once the rest of the command is known to be sound: writes options() for --save-config.
+  /// Throws now if save_config() would.
+  void require_saving_possible() const;
+
+  /// Once the run is known to work: writes options() for --save-config.
   void save_config() const;
 
  private:

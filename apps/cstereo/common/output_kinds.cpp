@@ -23,6 +23,7 @@ const std::vector<OutputKind>& output_kinds() {
        {"png", "pfm"},
        "format",
        Frame::kDisparity,
+       io::Content::Map,
        [](Path path, const Options& options) {
          require_disparity_format(path, options.min_disparity, options.disparities);
        },
@@ -34,6 +35,7 @@ const std::vector<OutputKind>& output_kinds() {
        {"png"},
        "",
        Frame::kDisparity | Frame::kLeft,
+       io::Content::Colour,
        [](Path path, const Options&) { require_image_format(path, CV_8UC3); },
        [](Path path, const Frame& frame, const ViewStyle& style) {
          cv::Mat picture;
@@ -46,6 +48,7 @@ const std::vector<OutputKind>& output_kinds() {
        {"png"},
        "",
        Frame::kConfidence,
+       io::Content::Grey,
        [](Path path, const Options&) { require_image_format(path, CV_8UC1); },
        [](Path path, const Frame& frame, const ViewStyle&) {
          return encode_image(path, mat_of(frame.confidence));
@@ -55,6 +58,7 @@ const std::vector<OutputKind>& output_kinds() {
        {"png", "pfm"},
        "depth-format",
        Frame::kDepthM,
+       io::Content::Map,
        [](Path path, const Options&) { require_depth_format(path); },
        [](Path path, const Frame& frame, const ViewStyle&) {
          return encode_depth(path, frame.depth_m);
@@ -64,6 +68,7 @@ const std::vector<OutputKind>& output_kinds() {
        {"ply", "pcd"},
        "cloud-format",
        Frame::kPoints,
+       io::Content::Cloud,
        [](Path path, const Options&) { require_cloud_format(path); },
        [](Path path, const Frame& frame, const ViewStyle&) {
          return encode_cloud(path, frame.points);
@@ -73,6 +78,7 @@ const std::vector<OutputKind>& output_kinds() {
        {"csv"},
        "",
        Frame::kScan,
+       io::Content::Scan,
        [](Path path, const Options&) { require_extension("--scan", path, ".csv"); },
        [](Path, const Frame& frame, const ViewStyle&) { return encode_scan(frame.scan); }},
       {"rectified",
@@ -80,6 +86,7 @@ const std::vector<OutputKind>& output_kinds() {
        {"png"},
        "",
        Frame::kLeft | Frame::kRight,
+       io::Content::Grey,
        [](Path path, const Options&) { require_image_format(path, CV_8UC1); },
        [](Path path, const Frame& frame, const ViewStyle&) {
          cv::Mat both;
@@ -91,6 +98,7 @@ const std::vector<OutputKind>& output_kinds() {
        {"npy"},
        "",
        Frame::kDsi,
+       io::Content::Volume,
        [](Path path, const Options&) { require_extension("--dsi", path, ".npy"); },
        [](Path, const Frame& frame, const ViewStyle&) { return encode_npy(frame.dsi); }},
   };

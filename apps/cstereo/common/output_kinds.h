@@ -5,6 +5,7 @@
 
 #include "cstereo/pipeline.h"
 #include "cstereo/view.h"
+#include "lib/io/earlier_results.h"
 
 namespace cstereo {
 namespace results {
@@ -14,6 +15,7 @@ struct OutputKind {
   std::vector<std::string> formats;  ///< For a folder of them. The first is the default.
   std::string format_flag;           ///< Empty if there is only one.
   unsigned needs;                    ///< Of Frame::Output.
+  io::Content content;
 
   /// Throws unless the path names a format that holds this output.
   void (*require)(const std::string& path, const Options& options);

@@ -3,15 +3,11 @@
 namespace cstereo {
 namespace app {
 
-SourceFlags::SourceFlags(CommandLine& line) {
+SourceFlags::SourceFlags(CommandLine& line, int* view_count) {
   line.add("source", "SOURCE",
            "file, /dev/videoN, csi://N, RTSP URL or pipeline; twice: left, right",
            &options_.sources);
-  line.add("layout", "NAME", "side-by-side, top-bottom or interleaved (side-by-side)",
-           [this](const std::string& text) {
-             options_.layout = parse_frame_layout(text);
-             layout_given_ = true;
-           });
+  framing_.declare(line, view_count);
   line.add("camera-size", "WxH", "frame size to ask of a /dev/video or csi:// camera",
            [this](const std::string& text) {
              const std::vector<int> size = parse_ints("--camera-size", text, "WxH", 'x');
@@ -37,10 +33,12 @@ SourceFlags::SourceFlags(CommandLine& line) {
 CaptureOptions SourceFlags::options() const {
   if (!given()) throw UsageError("--source is needed: a camera, a video file or a pipeline");
   if (options_.sources.size() > 2) throw UsageError("--source may be given only once or twice");
-  if (options_.sources.size() == 2 && layout_given_) {
-    throw UsageError("--layout splits the frames of one source, but two were given");
+  if (options_.sources.size() == 2 && framing_.splits()) {
+    throw UsageError(framing_.splitting_flag +
+                     " splits the frames of one source, but two were given");
   }
   CaptureOptions options = options_;
+  framing_.apply_to(options);
   options.on_notice = report;
   return options;
 }

@@ -11,6 +11,7 @@ namespace results {
 TimesFile::TimesFile(std::string path) : path_(std::move(path)) {
   if (path_.empty()) return;
   require_extension("--times", path_, ".csv");
+  io::require_replaceable(path_, io::Content::Times);
   const std::string folder = support::folder_of(path_);
   if (support::is_folder(folder)) {
     support::require_writable(path_);

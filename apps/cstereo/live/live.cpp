@@ -28,6 +28,7 @@ struct Request {
   Display::Parts display;
   std::string overlay, saved_calibration;
   std::unique_ptr<web::Access> web;
+  std::function<void()> on_first_result;
   int frames = 0;
   bool headless = false, loop = false, paced = false;
 };
@@ -118,7 +119,7 @@ class Failure {
 };
 
 void run_stages(Matching& matching, Saving& saving, Display& display, CorrectedRig& rig,
-                Failure& failure) {
+                Failure& failure, std::function<void()> on_first_result) {
   Channel spare, matched, saved;
   for (int i = 0; i < kResults; ++i) spare.push(std::unique_ptr<Result>(new Result));
   const auto start = [&failure](const std::function<void()>& work, Channel& output) {
@@ -135,6 +136,10 @@ void run_stages(Matching& matching, Saving& saving, Display& display, CorrectedR
       if (support::interrupted()) matching.stop();
       std::unique_ptr<Result> next = saved.pop(kPollInterval);
       if (next) rig.follow(next->frame);
+      if (next && on_first_result) {
+        on_first_result();
+        on_first_result = nullptr;
+      }
       std::unique_ptr<Result> done = display.step(std::move(next));
       if (done) spare.push(std::move(done));
     }
@@ -192,7 +197,7 @@ void run(Request& request, const Options& options, const Calibration* calibratio
   Display display(request.display, matching);
 
   Failure failure(matching);
-  run_stages(matching, saving, display, corrected, failure);
+  run_stages(matching, saving, display, corrected, failure, request.on_first_result);
   failure.guard([&] { corrected.save(); });
   if (video) failure.guard([&] { video->finish(); });
   if (display.statistics().pairs() > 0) {
@@ -224,7 +229,8 @@ int run_live(const Strings& arguments) {
   request.calibration_paths = calibration_flags.files();
   require_metric_for(options, calibration.get());
   require_metric_for(request.saving.folders, calibration.get());
-  option_flags.save_config();
+  option_flags.require_saving_possible();
+  request.on_first_result = [&] { option_flags.save_config(); };
   live::run(request, options, calibration.get());
   return 0;
 }

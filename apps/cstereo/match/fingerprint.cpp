@@ -9,6 +9,7 @@
 
 #include "cstereo/option_table.h"
 #include "lib/base/digest.h"
+#include "lib/capture/frame_views.h"
 
 namespace cstereo {
 namespace app {
@@ -55,7 +56,7 @@ std::string run_fingerprint(const Options& options, const CalibrationFlags& cali
   text << CSTEREO_VERSION << ' ' << own << ' ' << hints.metres_per_unit << ' ' << hints.baseline_m
        << ' ' << hints.width << ' ' << hints.height << ' ' << hints.left_camera << ' '
        << hints.right_camera << ' ' << static_cast<int>(hints.model) << ' ' << hints.focal_px << ' '
-       << hints.keys;
+       << hints.keys << ' ' << static_cast<int>(hints.fit) << ' ' << hints.field_of_view_deg;
   Strings files = calibration.files();
   if (!options.mask.empty()) files.push_back(options.mask);
   return with_files(text.str(), files);
@@ -65,7 +66,10 @@ std::string pair_fingerprint(const std::string& basis, const Job& job) {
   if (basis.empty()) return "";
   Strings paths = job.sequence ? job.sequence->calibration : Strings();
   paths.insert(paths.end(), {job.inputs.left, job.inputs.right});
-  return with_files(basis + " " + std::to_string(static_cast<int>(job.layout)), paths);
+  const Framing& framing = job.framing;
+  return with_files(basis + " " + std::to_string(static_cast<int>(framing.layout)) + " " +
+                        capture::to_text(framing.views) + (framing.swap ? " swap" : ""),
+                    paths);
 }
 
 }  // namespace app

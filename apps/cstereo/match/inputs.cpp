@@ -7,7 +7,6 @@
 
 #include "cstereo/opencv.h"
 #include "cstereo/recorder.h"
-#include "lib/base/size_text.h"
 #include "lib/io/files.h"
 #include "lib/io/stretched_grey.h"
 
@@ -39,15 +38,6 @@ void refuse_bag(const std::string& path) {
     throw UsageError(path +
                      " is a ROS bag, which the Python package's command cstereo-bag matches");
   }
-}
-
-cv::Size half_of(cv::Size whole, const Job& job) {
-  const bool beside = job.layout == FrameLayout::SideBySide;
-  if ((beside ? whole.width : whole.height) % 2 != 0) {
-    throw Error(job.inputs.left + " is " + size_text(whole.width, whole.height) +
-                ", but needs an even " + (beside ? "width" : "height") + " to hold two images");
-  }
-  return beside ? cv::Size(whole.width / 2, whole.height) : cv::Size(whole.width, whole.height / 2);
 }
 
 // A pipe cannot be read a second time.
@@ -89,16 +79,19 @@ InputKind kind_of_one(const std::string& path, const FrameLayout* layout,
         folder ? "folder that holds no KITTI, Middlebury or EuRoC layout" : "file";
     throw UsageError("match needs LEFT and RIGHT, but got one " + got + ", and " + first +
                      " is not seen to be a pair side by side; if it holds both " +
-                     "images, give --layout");
+                     "images, give --layout or --views");
   }
   return folder ? InputKind::Folders : InputKind::Images;
 }
 
 }  // namespace
 
-InputKind kind_of(const Strings& paths, const FrameLayout* layout, const CalibrationHints& hints) {
+InputKind kind_of(const Strings& paths, const Framing& framing, const CalibrationHints& hints) {
+  const FrameLayout* layout = framing.splits() ? &framing.layout : nullptr;
   if (paths.size() == 1) return kind_of_one(paths[0], layout, hints);
-  if (layout) throw UsageError("--layout splits the frames of one input, but two were given");
+  if (layout)
+    throw UsageError(framing.splitting_flag +
+                     " splits the frames of one input, but two were given");
   const bool folders = support::is_folder(paths[0]);
   if (folders != support::is_folder(paths[1])) {
     require_existing(paths[folders]);
@@ -113,15 +106,11 @@ InputKind kind_of(const Strings& paths, const FrameLayout* layout, const Calibra
 
 cv::Size size_of_images(const Job& job) {
   const cv::Size size = read_image_size(job.inputs.left);
-  return job.in_one_file ? half_of(size, job) : size;
+  return job.in_one_file ? job.framing.view_size(job.inputs.left, size) : size;
 }
 
 ImagePair read_images(const Job& job) {
-  if (!job.in_one_file) return read_pair(job.inputs);
-  const cv::Mat whole = read_image(job.inputs.left);
-  const cv::Size half = half_of(whole.size(), job);
-  const cv::Point second(whole.cols - half.width, whole.rows - half.height);
-  return {whole(cv::Rect(cv::Point(), half)), whole(cv::Rect(second, half))};
+  return job.framing.read(job.inputs, job.in_one_file);
 }
 
 ImagePair read_unless_large(const Job& job) {

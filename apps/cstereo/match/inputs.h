@@ -13,10 +13,9 @@ enum class InputKind {
   Videos,  ///< Two, or one that holds both sides, or a recording.
 };
 
-/// For one path or two. `layout` is null unless it was given. One image, or one folder of them,
-/// needs it unless the halves of the first are seen to be a pair, since RIGHT may have been
-/// forgotten. Throws UsageError.
-InputKind kind_of(const Strings& paths, const FrameLayout* layout, const CalibrationHints& hints);
+/// For one path or two. One image, or one folder of them, needs a layout or views unless the halves
+/// of the first are seen to be a pair, since RIGHT may have been forgotten. Throws UsageError.
+InputKind kind_of(const Strings& paths, const Framing& framing, const CalibrationHints& hints);
 
 /// The size of one side, from the file's header.
 cv::Size size_of_images(const Job& job);

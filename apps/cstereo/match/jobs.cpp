@@ -43,6 +43,7 @@ void require_no_clash(const std::vector<Job>& jobs, const Strings& other_inputs)
       const std::string &path = output.second, identity = identity_of(path);
       if (inputs.count(identity)) throw UsageError("cannot write " + path + ": it is an input");
       if (!outputs.insert(identity).second) throw UsageError("two outputs would both be " + path);
+      io::require_replaceable(path, output.first->content);
     }
   }
 }

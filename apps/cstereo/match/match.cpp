@@ -15,7 +15,7 @@ struct Request {
   ByOutput formats;
   Selection selection;
   std::string times;
-  bool no_calibration = false, has_layout = false;
+  bool no_calibration = false;
 };
 
 void declare(CommandLine& line, Request& request) {
@@ -25,11 +25,7 @@ void declare(CommandLine& line, Request& request) {
     declare_format(line, kind, request.formats);
   }
   line.add("times", "FILE", "for a video: each pair's times, as .csv", &request.times);
-  line.add("layout", "NAME", "of one input: side-by-side, top-bottom or interleaved",
-           [&](const std::string& text) {
-             request.typed.layout = parse_frame_layout(text);
-             request.has_layout = true;
-           });
+  request.typed.framing.declare(line);
   Selection& selection = request.selection;
   line.add("shard", "K/N", "match only the Kth of N parts of the folders",
            [&](const std::string& text) { parse_shard(text, selection); });
@@ -40,12 +36,12 @@ void declare(CommandLine& line, Request& request) {
   line.add_switch("no-calibration", "ignore a data set's own calibration", &request.no_calibration);
 }
 
-void match_one(const Job& job, PairMatcher& matcher) {
-  const ImagePair images = read_unless_large(job);
+void match_one(const Job& job, PairMatcher& matcher, const OptionFlags& flags) {
+  matcher.submit(job, read_unless_large(job));
+  flags.save_config();
   if (!job.in_one_file && support::same_file(job.inputs.left, job.inputs.right)) {
     report("warning: LEFT and RIGHT are the same file");
   }
-  matcher.submit(job, images);
   const Frame frame = matcher.receive(job);
   write_results(job, frame, fitted_to(frame.disparity, style_for(frame)), "");
 }
@@ -103,8 +99,9 @@ int run_match(const Strings& arguments) {
     throw UsageError("match needs -o OUT, the place for the map");
   }
   const Options options = flags.options();
+  flags.require_saving_possible();
   const CalibrationHints& hints = calibration.hints;
-  const InputKind kind = kind_of(inputs, request.has_layout ? &typed.layout : nullptr, hints);
+  const InputKind kind = kind_of(inputs, typed.framing, hints);
   const bool is_data_set = kind == InputKind::DataSet;
   typed.inputs = {inputs.front(), inputs.back()};
   typed.in_one_file = inputs.size() == 1 && !is_data_set;
@@ -133,16 +130,15 @@ int run_match(const Strings& arguments) {
     job_of(results::padded(0));
     for (const auto& output : typed.outputs) support::require_folder_possible(output.second);
     results::TimesFile times(request.times);
-    flags.save_config();
     match_video(job_of, run_fingerprint(options, calibration, false), request.selection.resume,
                 matcher, times);
+    flags.save_config();
     return 0;
   }
   if (kind == InputKind::Images) {
     check_jobs({typed}, request.formats, options, other_inputs);
     for (const auto& output : typed.outputs) support::require_writable(output.second);
-    flags.save_config();
-    match_one(typed, matcher);
+    match_one(typed, matcher, flags);
     return 0;
   }
 

@@ -21,7 +21,7 @@ Capture open(const Job& job) {
   CaptureOptions options;
   options.sources = {job.inputs.left};
   if (!job.in_one_file) options.sources.push_back(job.inputs.right);
-  options.layout = job.layout;
+  job.framing.apply_to(options);
   options.on_notice = report;
   return Capture(options);
 }
@@ -64,6 +64,10 @@ void match_video(const JobOfPair& job_of, const std::string& of_run, bool resume
     }
   }
   for (std::future<void>& written : writing) written.get();
+  for (const auto& output : first.outputs) {
+    const std::string moved = io::set_aside_later(output.second, output.first->content, number);
+    if (!moved.empty()) report(moved);
+  }
   const double elapsed_s = std::chrono::duration<double>(Clock::now() - start).count();
   report("matched " + std::to_string(number - kept) +
          (number - kept == 1 ? " pair in " : " pairs in ") + text::fixed(elapsed_s, 1) + " s" +

@@ -19,10 +19,10 @@ from ._files import (
     write_image,
     write_scan,
 )
-from ._libraries import libraries
+from ._libraries import encoded, libraries
 from ._options import option_table, values_of
 from ._pipeline import Frame, Pipeline
-from ._rig import read_rig
+from ._rig import rig_of_flags
 from .ros import MessageMatcher, Pair, image_of, stamp_ns
 
 SECONDS_BETWEEN_LINES = 5
@@ -34,6 +34,7 @@ class Output(NamedTuple):
     help: str
     needs: Tuple[str, ...]  # Of a Frame's outputs, which `write` takes after the path.
     write: Callable[..., None]
+    content: str  # What kind of file it may replace.
     formats: Tuple[str, ...] = ("png",)
     format_flag: str = ""
 
@@ -43,22 +44,55 @@ def write_pair(path: Path, left: Any, right: Any) -> None:
 
 
 OUTPUTS = (
-    Output(("--output", "-o"), "maps", ("disparity",), write_disparity, ("png", "pfm"), "--format"),
-    Output(("--confidence",), "confidence images", ("confidence",), write_image),
     Output(
-        ("--depth",), "depth images", ("depth_m",), write_depth, ("png", "pfm"), "--depth-format"
+        ("--output", "-o"),
+        "maps",
+        ("disparity",),
+        write_disparity,
+        "map",
+        ("png", "pfm"),
+        "--format",
+    ),
+    Output(("--confidence",), "confidence images", ("confidence",), write_image, "grey"),
+    Output(
+        ("--depth",),
+        "depth images",
+        ("depth_m",),
+        write_depth,
+        "map",
+        ("png", "pfm"),
+        "--depth-format",
     ),
     Output(
-        ("--cloud",), "point clouds", ("points",), write_cloud, ("ply", "pcd"), "--cloud-format"
+        ("--cloud",),
+        "point clouds",
+        ("points",),
+        write_cloud,
+        "cloud",
+        ("ply", "pcd"),
+        "--cloud-format",
     ),
-    Output(("--scan",), "obstacle scans", ("scan",), write_scan, ("csv",)),
-    Output(("--overlay",), "pictures of the map over the left image", ("overlay",), write_image),
-    Output(("--rectified",), "the rectified pairs, side by side", ("left", "right"), write_pair),
+    Output(("--scan",), "obstacle scans", ("scan",), write_scan, "scan", ("csv",)),
+    Output(
+        ("--overlay",),
+        "pictures of the map over the left image",
+        ("overlay",),
+        write_image,
+        "colour",
+    ),
+    Output(
+        ("--rectified",), "the rectified pairs, side by side", ("left", "right"), write_pair, "grey"
+    ),
 )
 
 
 def report(message: str) -> None:
     print(f"cstereo-bag: {message}", file=sys.stderr)
+
+
+def require_replaceable(path: Path, content: str) -> None:
+    io = libraries("this command")
+    io.require_replaceable(encoded(path), getattr(io.Content, content))
 
 
 def make_parser() -> argparse.ArgumentParser:
@@ -77,11 +111,16 @@ def make_parser() -> argparse.ArgumentParser:
     add("--times", type=Path, metavar="FILE", help="a CSV file of each pair's stamp")
     add("--left", metavar="TOPIC", help="the left images (found by name)")
     add("--right", metavar="TOPIC", help="the right images")
+    add("--swap", action="store_true", help="the images come the other way round")
     add("--images", choices=("raw", "rectified"), help="what they are (told by their name)")
     add = parser.add_mutually_exclusive_group().add_argument
     add("--camera-info", nargs=2, metavar="TOPIC", help="left and right (those beside the images)")
     add("--calibration", action="append", metavar="FILE", help="use this, not the bag's own")
     add("--no-calibration", action="store_true", help="match the images as they are")
+
+    add = parser.add_argument_group("what a calibration file leaves open").add_argument
+    for name, value, text in libraries("this command").hint_rows():
+        add(f"--{name}", dest=f"hint {name}", metavar=value, help=text)
 
     add = parser.add_argument_group("settings, as for cstereo match").add_argument
     add("--config", metavar="FILE", help="a settings file; flags override it")
@@ -119,11 +158,15 @@ class Writer:
         self._times_path: Optional[Path] = given["times"]
         if self._times_path and self._times_path.suffix.lower() != ".csv":
             raise OptionError(f"--times is {self._times_path}, but must end in .csv")
+        if self._times_path:
+            require_replaceable(self._times_path, "times")
         self.needs = [name for output, _, _ in self._outputs for name in output.needs]
         self._times: Optional[IO[str]] = None
         self._first_ns: Optional[int] = None
 
     def write(self, number: int, frame: Frame) -> None:
+        for output, folder, extension in self._outputs:
+            require_replaceable(folder / f"{number:06}.{extension}", output.content)
         for output, folder, extension in self._outputs:
             folder.mkdir(parents=True, exist_ok=True)
             arrays = [getattr(frame, name) for name in output.needs]
@@ -137,6 +180,14 @@ class Writer:
         if self._times:
             self._times.write(f"{number:06},{frame.time_ns - self._first_ns},{frame.time_ns}\n")
 
+    def set_aside_later(self, pairs: int) -> None:
+        io = libraries("this command")
+        for output, folder, extension in self._outputs:
+            first = encoded(folder / f"000000.{extension}")
+            moved = io.set_aside_later(first, getattr(io.Content, output.content), pairs)
+            if moved:
+                report(moved)
+
     def close(self) -> None:
         if self._times:
             self._times.close()
@@ -145,7 +196,9 @@ class Writer:
 class Run:
     def __init__(self, given: Dict[str, Any], writer: Writer) -> None:
         self._given, self._writer = given, writer
-        rig = read_rig(*given["calibration"]) if given["calibration"] else None
+        hints = {key[5:]: text for key, text in given.items() if key[:5] == "hint " and text}
+        self._has_rig = bool(given["calibration"] or hints)
+        rig = rig_of_flags(given["calibration"] or [], hints) if self._has_rig else None
         self._pipeline = Pipeline(rig=rig, **settings_of(given))
         self._matcher: Optional[MessageMatcher] = None
         self._last_problem = ""
@@ -163,11 +216,13 @@ class Run:
         topics = _bag.choose_topics(reader, given["left"], given["right"])
         infos: List[str] = []
         remark = ""
-        if not given["calibration"] and not given["no_calibration"]:
+        if not self._has_rig and not given["no_calibration"]:
             infos = given["camera_info"] or [_bag.info_topic_of(reader, topic) for topic in topics]
             kind = given["images"] or ("rectified" if _bag.is_rectified(topics[0]) else "raw")
             self._matcher = MessageMatcher(self._pipeline, kind == "rectified")
             remark = f", as {kind} images of {' and '.join(infos)}"
+        if given["swap"]:
+            topics = topics[1], topics[0]
         report(f"matching {' and '.join(topics)}{remark}")
         return _bag.Pairs(reader, topics, infos, self.skip)
 
@@ -202,6 +257,7 @@ class Run:
                 report(f"{count} pairs so far")
         if count == 0:
             raise Error("no left and right image are near enough in time to be a pair")
+        self._writer.set_aside_later(count)
         unpaired = pairs.pairing.unpaired
         report(
             f"matched {matched} of {count} pairs"
@@ -211,10 +267,12 @@ class Run:
 
 
 def main() -> int:
-    given = vars(make_parser().parse_args())
-    _core.spell_as_flags(True)
+    spellers = [_core.spell_as_flags]
     try:
-        libraries("this command")
+        spellers.append(libraries("this command").spell_as_flags)
+        for spell_as_flags in spellers:
+            spell_as_flags(True)
+        given = vars(make_parser().parse_args())
         with contextlib.closing(Writer(given)) as writer:
             run = Run(given, writer)
             with contextlib.closing(_bag.open_bag(given["bag"])) as reader:
@@ -225,5 +283,6 @@ def main() -> int:
     except KeyboardInterrupt:
         return 130
     finally:
-        _core.spell_as_flags(False)
+        for spell_as_flags in spellers:
+            spell_as_flags(False)
     return 1 if run.skipped else 0

@@ -35,6 +35,8 @@ class Camera:
         *sources: FileName,
         outputs: Union[str, Iterable[str]] = "disparity",
         layout: str = "side-by-side",
+        views: Tuple[int, int, int, int, int, int] = (0, 0, 0, 0, 0, 0),
+        swap: bool = False,
         camera_size: Tuple[int, int] = (0, 0),
         camera_fps: int = 0,
         sensor_mode: int = -1,
@@ -55,7 +57,13 @@ class Camera:
         self._on_notice = on_notice
         self._source = libraries("Camera").Source(
             [encoded(source) for source in sources],
-            (layout, camera_size, camera_fps),
+            (
+                layout,
+                camera_size,
+                camera_fps,
+                ",".join(map(str, views)) if any(views) else "",
+                swap,
+            ),
             (sensor_mode, flip, exposure_ms, gain),
             (max_skew_ms, stall_s, give_up_s, paced, loop),
             pipeline._rig.sizes() if pipeline._rig else [],

@@ -11,6 +11,8 @@ FileName = Union[str, "os.PathLike[str]"]
 
 
 def encoded(path: FileName) -> bytes:
+    if not isinstance(path, (str, bytes, os.PathLike)):
+        raise TypeError(f"a path is of type {type(path).__name__}, but must be a str or a Path")
     name = os.fsencode(path)
     if b"\0" in name:
         raise ValueError("a path holds a null character")

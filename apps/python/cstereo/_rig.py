@@ -1,6 +1,6 @@
 """What is known of the cameras."""
 
-from typing import NamedTuple, Optional, Tuple, Union
+from typing import Dict, Iterable, NamedTuple, Optional, Sequence, Tuple, Union
 
 from . import _core
 from ._errors import Error
@@ -51,7 +51,7 @@ def core_rig(rig: Union[Rig, Geometry, None]) -> Optional[_core.Rig]:
 
 
 def read_rig(
-    *paths: FileName,
+    *paths: Union[FileName, Sequence[FileName]],
     width: int = 0,
     height: int = 0,
     metres_per_unit: float = 0.0,
@@ -61,8 +61,12 @@ def read_rig(
     fisheye: Optional[bool] = None,
     focal_px: float = 0.0,
     keys: str = "",
+    calibration_fit: str = "auto",
+    field_of_view_deg: float = 0.0,
 ) -> Rig:
     """Reads a calibration's file or folder, or two files, for raw frames of `width` x `height`.
+
+    Two files may be two arguments or one list.
 
     Without a size, a Pipeline fits the rig to the pairs that it is given, and a Matcher takes the
     size that was calibrated.
@@ -71,10 +75,23 @@ def read_rig(
     the width and height that it was made from; which two of its cameras to use; whether four
     coefficients are a fisheye's; and which key is what, as in "K1=cam_a,D1=lens_a". For frames that
     are rectified, `focal_px` and `baseline_m` do in place of any file.
+
+    `calibration_fit` is "scale" or "crop" for frames of another size, where the sizes do not tell.
+    `field_of_view_deg` is that of the rectified images, across.
     """
-    names = [encoded(path) for path in paths]
+    lists = [
+        [p] if isinstance(p, (str, bytes)) or not isinstance(p, Sequence) else p for p in paths
+    ]
+    names = [encoded(path) for given in lists for path in given]
     hints = (metres_per_unit, baseline_m, calibrated_size, cameras, fisheye, focal_px, keys)
-    return Rig(libraries("read_rig").read_rig(names, width, height, hints))
+    more = (field_of_view_deg, {"calibration-fit": calibration_fit})
+    return Rig(libraries("read_rig").read_rig(names, width, height, hints + more))
+
+
+def rig_of_flags(paths: Iterable[FileName], flags: Dict[str, str]) -> Rig:
+    """read_rig, with the hints as they are typed for the command."""
+    hints = (0.0, 0.0, (0, 0), (0, 0), None, 0.0, "", 0.0, flags)
+    return Rig(libraries("read_rig").read_rig([encoded(path) for path in paths], 0, 0, hints))
 
 
 def write_rig(path: FileName, rig: Rig) -> None:

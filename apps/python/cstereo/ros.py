@@ -107,7 +107,8 @@ def _fields_of(info: Any) -> Tuple[Any, ...]:
     whole += [roi.x_offset, roi.y_offset, roi.width, roi.height]
     names = "dkrp" if hasattr(info, "k") else "DKRP"
     numbers = [np.array(getattr(info, name), float).tobytes() for name in names]
-    return (tuple(min(int(n), 2**31 - 1) for n in whole), info.distortion_model, *numbers)
+    words = info.distortion_model, info.header.frame_id
+    return (tuple(min(int(n), 2**31 - 1) for n in whole), *words, *numbers)
 
 
 class MessageMatcher:
@@ -148,7 +149,7 @@ class MessageMatcher:
         cameras = [_fields_of(pair.left_info), _fields_of(pair.right_info)]
         if cameras == self._cameras:
             return
-        fields = [(*c[:2], *(np.frombuffer(n).tolist() for n in c[2:])) for c in cameras]
+        fields = [(*c[:3], *(np.frombuffer(n).tolist() for n in c[3:])) for c in cameras]
         rig = libraries("cstereo.ros").rig_of_messages(*fields, self._rectified)
         self._pipeline.set_rig(Rig(rig))
         self._cameras, self._size = cameras, rig.sizes()[0]

@@ -12,6 +12,8 @@
 #include "cstereo/spelling.h"
 #include "cstereo/view.h"
 #include "lib/base/strings.h"
+#include "lib/capture/frame_views.h"
+#include "lib/io/earlier_results.h"
 #include "lib/io/files.h"
 #include "lib/io/ros_image.h"
 
@@ -21,7 +23,9 @@ namespace {
 
 using Path = const std::string&;
 using Size = std::pair<int, int>;
-using Hints = std::tuple<double, double, Size, Size, py::object, double, std::string>;
+using Typed = std::map<std::string, std::string>;  // By the names in hint_table().
+using Hints =
+    std::tuple<double, double, Size, Size, py::object, double, std::string, double, Typed>;
 
 void fit(Cameras& cameras, const Rig& rig) {
   const Rectification rectification = rectify(rig);
@@ -43,6 +47,11 @@ CalibrationHints hints_of(const Hints& given) {
   if (!fisheye.is_none()) {
     using Model = CalibrationHints::Model;
     hints.model = py::bool_(fisheye) ? Model::Fisheye : Model::Pinhole;
+  }
+  hints.field_of_view_deg = std::get<7>(given);
+  const Typed& typed = std::get<8>(given);
+  for (const HintRow& row : hint_table()) {
+    if (typed.count(row.name) != 0) row.set(hints, typed.at(row.name));
   }
   return hints;
 }
@@ -109,6 +118,31 @@ void draw_on_overlay(const Frame& frame) {
   without_gil([&] { draw_scan(frame, picture); });
 }
 
+py::list hint_rows() {
+  py::list rows;
+  for (const HintRow& row : hint_table())
+    rows.append(py::make_tuple(row.name, row.value, row.help));
+  return rows;
+}
+
+// What cstereo-bag shares with the command.
+void bind_command(py::module_& module) {
+  py::enum_<io::Content>(module, "Content")
+      .value("map", io::Content::Map)
+      .value("grey", io::Content::Grey)
+      .value("colour", io::Content::Colour)
+      .value("cloud", io::Content::Cloud)
+      .value("scan", io::Content::Scan)
+      .value("times", io::Content::Times);
+  module.def("hint_rows", &hint_rows);
+  module.def("require_replaceable", &io::require_replaceable);
+  module.def("set_aside_later", [](Path first, io::Content content, std::uint64_t pairs) {
+    return text_of(io::set_aside_later(first, content, pairs));
+  });
+  module.def("spell_as_flags",
+             [](bool on) { set_spelling(on ? Spelling::Flag : Spelling::Keyword); });
+}
+
 void bind_files(py::module_& module) {
   const py::class_<Image<std::uint8_t>> mask(module, "Mask");
   module.def("read_mask", &read_mask);
@@ -130,17 +164,19 @@ struct Source {
   bool ended = false;
 };
 
-std::unique_ptr<Source> open_source(const std::vector<std::string>& sources,
-                                    const std::tuple<std::string, Size, int>& mode,
-                                    const std::tuple<int, std::string, double, double>& csi,
-                                    const std::tuple<double, double, double, bool, bool>& timing,
-                                    const std::vector<std::array<int, 2>>& sizes,
-                                    bool allow_repeats) {
+std::unique_ptr<Source> open_source(
+    const std::vector<std::string>& sources,
+    const std::tuple<std::string, Size, int, std::string, bool>& mode,
+    const std::tuple<int, std::string, double, double>& csi,
+    const std::tuple<double, double, double, bool, bool>& timing,
+    const std::vector<std::array<int, 2>>& sizes, bool allow_repeats) {
   CaptureOptions options;
   options.sources = sources;
   options.layout = parse_frame_layout(std::get<0>(mode));
   std::tie(options.camera_width, options.camera_height) = std::get<1>(mode);
   options.camera_fps = std::get<2>(mode);
+  if (!std::get<3>(mode).empty()) options.views = capture::parse_views(std::get<3>(mode));
+  options.swap = std::get<4>(mode);
   std::tie(options.csi.sensor_mode, options.csi.flip, options.csi.exposure_ms, options.csi.gain) =
       csi;
   std::tie(options.max_skew_ms, options.stall_s, options.give_up_s, options.paced, options.loop) =
@@ -187,12 +223,14 @@ void bind_source(py::module_& module) {
 }
 
 using Numbers = std::vector<double>;
-using InfoFields = std::tuple<std::array<int, 8>, std::string, Numbers, Numbers, Numbers, Numbers>;
+using InfoFields =
+    std::tuple<std::array<int, 8>, std::string, std::string, Numbers, Numbers, Numbers, Numbers>;
 
 CameraInfo info_of(const InfoFields& fields) {
   const std::array<int, 8>& n = std::get<0>(fields);
-  CameraInfo info = {n[0], n[1], n[2], n[3], Rect(n[4], n[5], n[6], n[7]), "", {}, {}, {}, {}};
-  std::tie(std::ignore, info.distortion_model, info.d, info.k, info.r, info.p) = fields;
+  CameraInfo info = {n[0], n[1], n[2], n[3], Rect(n[4], n[5], n[6], n[7]), "", {}, {}, {}, {}, ""};
+  std::tie(std::ignore, info.distortion_model, info.frame_id, info.d, info.k, info.r, info.p) =
+      fields;
   return info;
 }
 
@@ -260,6 +298,7 @@ void bind_messages(py::module_& module) {
 void bind(py::module_& module) {
   py::register_local_exception_translator(translate);
   set_spelling(Spelling::Keyword);
+  bind_command(module);
   bind_files(module);
   bind_source(module);
   bind_messages(module);

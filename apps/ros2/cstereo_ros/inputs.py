@@ -49,7 +49,8 @@ class TopicInput:
         self._dropped = self._since_pair = 0
         for side, name in enumerate(["left", "right"]):
             image = f"{name}/image_rect" if own["rectified"] else f"{name}/image_raw"
-            node.create_subscription(Image, image, partial(self._add_image, side), **qos())
+            add_image = partial(self._add_image, 1 - side if parameters.camera["swap"] else side)
+            node.create_subscription(Image, image, add_image, **qos())
             add_info = partial(self._pairing.add_info, side)
             node.create_subscription(CameraInfo, f"{name}/camera_info", add_info, **qos())
 

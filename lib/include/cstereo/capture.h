@@ -26,6 +26,12 @@ enum class FrameLayout {
 /// "side-by-side", "top-bottom" or "interleaved". Throws OptionError.
 CSTEREO_API FrameLayout parse_frame_layout(const std::string& name);
 
+/// Where the two images lie in a frame that has padding round or between them.
+struct FrameViews {
+  Rect left;                     ///< All 0 leaves it to the layout.
+  int right_x = 0, right_y = 0;  ///< Where the right image, of the same size, starts.
+};
+
 struct CaptureOptions {
   /// One source of whole stereo frames, or the left and the right camera. Each is a video file, a
   /// Recorder's file, a /dev/video node, `csi://N`, an RTSP URL or a GStreamer pipeline, whose
@@ -76,6 +82,12 @@ struct CaptureOptions {
   /// Memory::Device views in a CUDA context of GStreamer's, which only a Pipeline with the CUDA
   /// backend can take. It also finds their stalls, which a Capture then cannot.
   bool device_memory = false;
+
+  /// In place of `layout`, for one source. Not used with a Recorder's file.
+  FrameViews views;
+
+  /// The two images of a frame, or the two sources, are the other way round.
+  bool swap = false;
 };
 
 /// Two views into GStreamer's own buffers, ready for a Matcher. Copies share the pixels. A camera
