@@ -41,10 +41,8 @@ cstereo_add_library(core
   matcher/stages.cpp
   pipeline/frame_images.cpp
   pipeline/frame_pool.cpp
-  pipeline/health/band.cpp
   pipeline/health/cameras.cpp
   pipeline/health/check.cpp
-  pipeline/health/correction.cpp
   pipeline/health/monitor.cpp
   pipeline/health/survey.cpp
   pipeline/health/verdict.cpp
@@ -55,12 +53,13 @@ cstereo_add_library(core
   pipeline/navigation/scan_file.cpp
   pipeline/pipeline.cpp
   pipeline/self_calibration/calibrator.cpp
-  pipeline/self_calibration/corners.cpp
   pipeline/self_calibration/estimator.cpp
   pipeline/self_calibration/fit.cpp
-  pipeline/self_calibration/lucas_kanade.cpp
   pipeline/self_calibration/model.cpp
   pipeline/self_calibration/observation.cpp
+  pipeline/sparse/band.cpp
+  pipeline/sparse/corners.cpp
+  pipeline/sparse/lucas_kanade.cpp
   pipeline/stages.cpp
   HEADERS api.h depth.h disparity.h error.h geometry.h health.h image.h matcher.h opencv.h
     opencv_matcher.h option_table.h options.h overlay.h pipeline.h rectification.h rig.h scan.h

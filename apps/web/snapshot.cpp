@@ -61,7 +61,6 @@ std::string encode_settings(Options options) {
 // The rectified pair has its rows corrected already.
 std::string encode_snapshot_settings(const Frame& frame) {
   Options options = frame.options;
-  options.correct_rows = false;
   options.self_calibrate = Switch::Auto;
   return encode_settings(options);
 }

@@ -8,6 +8,7 @@ namespace cstereo {
 namespace {
 
 constexpr const char* kVersionKey = "cstereo_settings";
+constexpr const char* kCorrectRowsKey = "correct_rows";
 constexpr int kVersion = 1;
 constexpr std::size_t kLongestMessage = 2000;  // Room for the list of every key.
 
@@ -35,6 +36,14 @@ std::string text_of(const YAML::Node& value, const OptionRow& row) {
   return list;
 }
 
+// Earlier releases wrote this key. If it is true the rows were corrected, whatever self_calibrate
+// said.
+bool asks_for_correction(const YAML::Node& value) {
+  bool on = false;
+  if (YAML::convert<bool>::decode(value, on)) return on;
+  throw OptionError(std::string(kCorrectRowsKey) + " must be true or false");
+}
+
 // A name may hold any of YAML's marks. In single quotes only the quote itself is special.
 std::string spelt(const OptionRow& row, const std::string& value) {
   if (row.type != OptionRow::Type::File) return value;
@@ -54,8 +63,11 @@ Options load_options(const std::string& path, Options base) {
     if (root[key]) check_version(root[key]);
     for (const auto& entry : root) {
       key = entry.first.Scalar();
-      if (key != kVersionKey) option_row(key).set(base, text_of(entry.second, option_row(key)));
+      if (key == kVersionKey || key == kCorrectRowsKey) continue;
+      option_row(key).set(base, text_of(entry.second, option_row(key)));
     }
+    key = kCorrectRowsKey;
+    if (root[key] && asks_for_correction(root[key])) base.self_calibrate = Switch::On;
     key.clear();
     validate(base);
   } catch (const OptionError& error) {

@@ -64,9 +64,6 @@ std::vector<OptionRow> make_table() {
           .toggle(&O::health_check)
           .of_pipeline()
           .same_results(),
-      Row("correct_rows", "measure a constant row offset, and shift the right image by it")
-          .toggle(&O::correct_rows)
-          .of_pipeline(),
       Row("self_calibrate", "keep the rows aligned as the rig drifts; auto is on for live sources")
           .toggle(&O::self_calibrate)
           .of_pipeline(),

@@ -11,7 +11,6 @@
 #include "lib/pipeline/frame_pool.h"
 #include "lib/pipeline/gpu_queue.h"
 #include "lib/pipeline/health/cameras.h"
-#include "lib/pipeline/health/correction.h"
 #include "lib/pipeline/health/monitor.h"
 #include "lib/pipeline/navigation/navigator.h"
 #include "lib/pipeline/navigation/plan.h"
@@ -92,7 +91,6 @@ struct __attribute__((visibility("hidden"))) Pipeline::State {
   Options options;  // Its backend is never Auto, and it has no maps.
   pipeline::Notices notices;
   Rectifier rectifier;
-  pipeline::RowCorrector rows;
   pipeline::HealthMonitor health;
   pipeline::CameraMonitor cameras;
   pipeline::FramePool pool;
@@ -107,6 +105,7 @@ struct __attribute__((visibility("hidden"))) Pipeline::State {
   Rectification rectification;
   int width = 0, height = 0;
   std::unique_ptr<self_calibration::Calibrator> calibrator;  // Null until the rig's first pair.
+  bool resized = false;                                      // Since the calibrator was made.
 
   OverlayStyle overlay_style;
   paint::Painter painter;
@@ -135,8 +134,7 @@ struct __attribute__((visibility("hidden"))) Pipeline::State {
   }
 
   void fit_to(int raw_width, int raw_height) {
-    const Rectification now = rows.corrected(calibrated(raw_width, raw_height).rectification,
-                                             raw_width, raw_height, options);
+    const Rectification& now = calibrated(raw_width, raw_height).rectification;
     if (stages && raw_width == width && raw_height == height &&
         pipeline::same(now, rectification)) {
       return;
@@ -144,7 +142,7 @@ struct __attribute__((visibility("hidden"))) Pipeline::State {
     complete_all();
     gpu.reset();
     stages.reset();  // Two need not fit in memory at once.
-    calibrator.reset();
+    resized = true;
     health.forget();
     rectification = now;
     width = raw_width;
@@ -159,9 +157,10 @@ struct __attribute__((visibility("hidden"))) Pipeline::State {
   }
 
   void self_calibrate(const TimedPair& pair, Frame& frame) {
-    if (!calibrator) {
-      calibrator.reset(
-          new self_calibration::Calibrator(mode, rectification, calibrated(width, height).rig));
+    if (!calibrator || resized) {
+      calibrator.reset(new self_calibration::Calibrator(
+          mode, rectification, calibrated(width, height).rig, calibrator.get()));
+      resized = false;
     }
     if (calibrator->correct(pair, stages->engine(), frame, notices)) health.forget();
   }
@@ -170,7 +169,6 @@ struct __attribute__((visibility("hidden"))) Pipeline::State {
     complete_all();
     calibrator.reset();
     rectifier = std::move(next);
-    rows = {};
     health.forget();
     reset_history();
   }
@@ -225,7 +223,7 @@ struct __attribute__((visibility("hidden"))) Pipeline::State {
       reset_history();
       health.forget();
     } else if (job.watched) {
-      health.observe(frame, job.checked && !cameras.out_of_step(), notices);
+      health.observe(frame, job.checked && !cameras.out_of_step(), calibrator->warnings(), notices);
     }
     frame.notices.swap(notices.waiting);
   }
@@ -336,10 +334,7 @@ void Pipeline::submit(const TimedPair& pair, unsigned outputs) {
   if (in_flight() > 0 && (state.jobs.back().feeds_back || pair.origin != state.last_origin))
     state.complete_all();
   state.last_origin = pair.origin;
-  const int width = pair.left.width, height = pair.left.height;
-  state.rows.learn_from(pair, state.calibrated(width, height).rectification, state.options,
-                        state.notices);
-  state.fit_to(width, height);
+  state.fit_to(pair.left.width, pair.left.height);
   if (!pipeline::follows_on(pair, state.last_time_ns)) state.reset_history();
   state.last_time_ns = pair.time_ns;
 

@@ -60,7 +60,7 @@ using Settings = Pairs;
 
 TEST_F(Warnings, AGoodPairHasNone) {
   write_pairs(5, 0);
-  const Outcome outcome = match({"--disparities", "16", "--correct-rows"});
+  const Outcome outcome = match({"--disparities", "16", "--self-calibrate"});
   EXPECT_EQ(outcome.status, 0);
   EXPECT_EQ(outcome.err, "");
 }
@@ -90,17 +90,12 @@ TEST_F(Warnings, ComeOnceForAFolderOrAVideo) {
   EXPECT_EQ(count_of("warning", play({"--no-health-check"}).err), 0);
 }
 
-TEST_F(Warnings, CorrectedRowsMatchFromTheFirstPairOn) {
+TEST_F(Warnings, CorrectedRowsHaveNone) {
   write_pairs(5, -3);
-  const Strings correct = {"--disparities", "16", "--correct-rows"};
-  for (const Outcome& outcome :
-       {match(correct), play(correct + Strings{"--maps", folder_ / "live"})}) {
-    EXPECT_EQ(count_of("the right image moves down by ", outcome.err), 1) << outcome.err;
-    EXPECT_EQ(count_of("warning", outcome.err), 0) << outcome.err;
-  }
-  for (const char* map : {"map.pfm", "live/000000.png", "live/000002.png"}) {
-    EXPECT_NEAR(centre_of(map), 5, 0.25) << map;
-  }
+  const Outcome outcome = match({"--disparities", "16", "--self-calibrate"});
+  EXPECT_EQ(count_of("the rows were 3.0", outcome.err), 1) << outcome.err;
+  EXPECT_EQ(count_of("warning", outcome.err), 0) << outcome.err;
+  EXPECT_NEAR(centre_of("map.pfm"), 5, 0.25);
 }
 
 TEST_F(Settings, FlagsOverrideTheFileInEitherOrder) {

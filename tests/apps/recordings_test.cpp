@@ -232,7 +232,7 @@ TEST_F(Recordings, EveryChangeOfTheCommandThatMattersMatchesAgain) {
                                                   {"--calibration", "calib.txt"},
                                                   {"--depth", "depth"},
                                                   {"--baseline", "0.2"},
-                                                  {"--correct-rows"},
+                                                  {"--self-calibrate"},
                                                   {"-o", "depth", "--depth", "maps"}}) {
     words = with(words, more);
     expect_done(words, "matched 1 of 1");
@@ -283,8 +283,8 @@ TEST_F(Recordings, TheTemporalFilterGivesOneRunsFilesHoweverTheWorkIsCut) {
 TEST_F(Recordings, EveryShardCorrectsItsRowsAsOneRunWould) {
   write_video(2, 3);
   write_frame(2, 12, 2);
-  expect_done({"l", "r", "-o", "maps", "--correct-rows", "--shard", "2/2"}, "moves up by");
-  EXPECT_EQ(contents_of("maps/2.png"), afresh({"--correct-rows"}).at("2.png"));
+  expect_done({"l", "r", "-o", "maps", "--self-calibrate", "--shard", "2/2"}, "the rows were");
+  EXPECT_EQ(contents_of("maps/2.png"), afresh({"--self-calibrate"}).at("2.png"));
 }
 
 TEST_F(Recordings, ARerunAfterAKillFinishesAndLeavesNoLitter) {

@@ -83,7 +83,6 @@ TEST_F(Knocked, LiveRefusesACalibrationThatItCouldNotSaveBeforeItStarts) {
       {{rig_, "--calibration", rig_}, "live never replaces a file"},
       {{saved}, "needs --calibration, or --focal and --baseline"},
       {{saved, "--calibration", rig_, "--no-self-calibrate"}, "needs --self-calibrate"},
-      {{saved, "--calibration", rig_, "--correct-rows"}, "needs --self-calibrate"},
       {{folder_ / "rig.png", "--calibration", rig_}, "must end in .yaml or .yml"}};
   for (const auto& refused : cases) {
     const Outcome outcome = play(Strings{"--save-calibration"} + refused.first);

@@ -1,8 +1,5 @@
 #include "cstereo/health.h"
 
-#include <cmath>
-
-#include "cstereo/matcher.h"
 #include "tests/common/environment.h"
 #include "tests/core/buffer.h"
 #include "tests/core/layers.h"
@@ -133,6 +130,17 @@ TEST(Health, SaysWhenItCannotTell) {
   EXPECT_TRUE(contains(only(unrelated, Kind::Unrelated), "little in common"));
 }
 
+TEST(Health, TakesNoGrainOnABlankWallForTexture) {
+  const auto grain = [](unsigned seed) {
+    Image<std::uint8_t> image = noise(kWidth, kHeight, seed, 16);
+    for (int i = 0; i < kWidth * kHeight; ++i) image(i, 0) += 150;
+    return image;
+  };
+  const Health health = check({grain(1), grain(2)});
+  EXPECT_EQ(health.evidence, Evidence::TooFlat);
+  EXPECT_TRUE(health.warnings.empty());
+}
+
 TEST(Health, RefusesBadViews) {
   const Pair pair = room();
   EXPECT_EQ(error_of([&] {
@@ -143,31 +151,6 @@ TEST(Health, RefusesBadViews) {
   device.memory = Memory::Device;
   EXPECT_TRUE(contains(error_of([&] { check_health(pair.left, device, {}); }), "takes host views"));
   EXPECT_THROW(check(pair, 0), OptionError);
-  EXPECT_THROW(correct_rows(9, 9, NAN), OptionError);
-}
-
-TEST(Health, CorrectedRowsMatchAgain) {
-  const Pair raw = room(knocked(4.6));
-  Options options;
-  options.backend = Backend::Cpu;
-  options.disparities = 48;
-  Image<Disparity> map(kWidth, kHeight);
-  Pair seen = raw;
-  Outputs outputs(map);
-  outputs.left = seen.left;
-  outputs.right = seen.right;
-
-  // Too little first, so that the second correction adjusts existing maps.
-  options.rectification = correct_rows(kWidth, kHeight, 2);
-  Matcher(options).compute(raw.left, raw.right, outputs);
-  EXPECT_NEAR(check(seen).row_offset_px, 2.6, 0.1);
-  options.rectification = correct_rows(*options.rectification, check(seen).row_offset_px);
-  Matcher(options).compute(raw.left, raw.right, outputs);
-
-  EXPECT_NEAR(check(seen).row_offset_px, 0, 0.1);
-  EXPECT_TRUE(same(seen.left.pixels(), raw.left.pixels()));
-  EXPECT_GT(share_near(map, Rect(10, 0, 90, kHeight - 12), 6), 0.99);
-  EXPECT_EQ(valid_share(map, Rect(0, kHeight - 4, kWidth, 4)), 0);
 }
 
 }  // namespace

@@ -131,24 +131,6 @@ TEST_P(Pipelines, RestartTheTemporalFilterAtACutAJumpInTimeOrANewRig) {
   EXPECT_FALSE(restarts(1, false, 0, [&] { pipeline.set_options(options_); }));
 }
 
-TEST_P(Pipelines, CorrectTheRowsFromTheFirstPairThatShowsTheirOffset) {
-  const Pair pair = view_of_wall(6, 3);
-  const Image<std::uint8_t> blank(kWidth, kHeight, 90);
-  options_.correct_rows = true;
-  Pipeline pipeline(options_);
-  EXPECT_TRUE(contains(said(pipeline.process({blank, blank})), "the rows are not corrected"));
-  for (int i = 0; i < 15; ++i) EXPECT_EQ(said(pipeline.process({blank, blank})), "");
-  const Frame frame = pipeline.process({pair.left, pair.right});
-  EXPECT_TRUE(contains(said(frame), "the right image moves up by"));
-  EXPECT_NEAR(frame.health->row_offset_px, 0, 0.1);
-  EXPECT_NEAR(frame.disparity(80, 40), 6 * kDisparityScale, 4);
-
-  Options plain = frame.options;
-  plain.correct_rows = false;
-  pipeline.set_options(plain);
-  EXPECT_TRUE(pipeline.process({pair.left, pair.right}).health->has(Kind::RowOffset));
-}
-
 INSTANTIATE_TEST_SUITE_P(On, Pipelines, MatcherTest::flavours({Preset::Balanced}),
                          MatcherTest::name_of);
 

@@ -110,6 +110,33 @@ double share_kept(const Frame& frame, const Image<Disparity>& expected) {
   return kept / count;
 }
 
+// Of how much greater the disparities are than `expected`'s, where both have a value.
+double median_change_px(const Frame& frame, const Image<Disparity>& expected) {
+  std::vector<int> changes;
+  for (int y = 0; y < expected.height(); ++y) {
+    for (int x = 0; x < expected.width(); ++x) {
+      if (expected(x, y) != kInvalidDisparity && frame.disparity(x, y) != kInvalidDisparity)
+        changes.push_back(frame.disparity(x, y) - expected(x, y));
+    }
+  }
+  std::sort(changes.begin(), changes.end());
+  return 1.0 * changes.at(changes.size() / 2) / kDisparityScale;
+}
+
+// The image, `down_px` lower.
+Grey lowered(const Grey& image, double down_px) {
+  const int whole = static_cast<int>(std::floor(down_px));
+  const int part = static_cast<int>(256 * (down_px - whole));
+  const auto row = [&](int y) { return &image(0, std::min(std::max(y, 0), kHeight - 1)); };
+  Grey result = image;
+  for (int y = 0; y < kHeight; ++y) {
+    const std::uint8_t *above = row(y - whole - 1), *below = row(y - whole);
+    std::uint8_t* out = &result(0, y);
+    for (int x = 0; x < kWidth; ++x) out[x] = (part * above[x] + (256 - part) * below[x]) / 256;
+  }
+  return result;
+}
+
 std::string bytes_of(const ImageView<const Disparity>& map) {
   return {reinterpret_cast<const char*>(map.data), map.pitch_bytes * map.height};
 }
@@ -165,6 +192,7 @@ TEST_P(SelfCalibration, UndoesAKnockWithin40Pairs) {
     const Frame frame = play(pipeline, knocked(knock));
     EXPECT_LT(row_error_px(frame, knock), 0.15);
     EXPECT_GT(share_kept(frame, expected), 0.95);
+    EXPECT_NEAR(median_change_px(frame, expected), 0, 0.1);
     EXPECT_NEAR(frame.correction.pitch_rad / kDegree, knock.pitch_deg, 0.02);
     EXPECT_NEAR(frame.correction.roll_rad / kDegree, knock.roll_deg, 0.03);
     EXPECT_EQ(frame.correction.yaw_rad, 0);
@@ -197,8 +225,10 @@ TEST_P(SelfCalibration, LeavesASoundRigsMapsAsTheyAreEvenAfterAKnockIsUndone) {
 TEST_P(SelfCalibration, NeedsNoRigAndAddsToMapsThatComeWithoutOne) {
   const Knock knock = {0.7, 0.6};
   const Video video = knocked(knock);
+  Rig shifted = sound_rig();
+  shifted.right.cy_px += 1;
   for (const bool with_maps : {false, true}) {
-    options_.rectification = with_maps ? correct_rows(kWidth, kHeight, 1) : nullptr;
+    options_.rectification = with_maps ? rectify(shifted).maps : nullptr;
     Pipeline pipeline(options_, Pipeline::Mode::Live);
     const Frame frame = play(pipeline, video);
     EXPECT_LT(row_error_px(frame, knock), 0.15);
@@ -208,6 +238,64 @@ TEST_P(SelfCalibration, NeedsNoRigAndAddsToMapsThatComeWithoutOne) {
 
 TEST_P(SelfCalibration, LeavesASmallYawAlone) {
   expect_holds_still(knocked({0, 0, 0.3}));
+}
+
+// The calibration has the right principal point off, and a yaw that makes up for it.
+TEST_P(SelfCalibration, MendsRowsThatLookLikeAYawAndKeepsTheDisparities) {
+  Rig rig = sound_rig();
+  const double off_px = 4, yaw_rad = std::atan(off_px / kFocalPx);
+  rig.right.cx_px += off_px;
+  rig.rotation = geometry::rotation_about({{0, -yaw_rad, 0}});
+  rig.translation_m = geometry::times(rig.rotation, rig.translation_m);
+  options_.rectification = rectify(rig).maps;
+  const Image<Disparity> expected = match(sound(kLongEnough - 1));
+
+  options_.health_check = true;
+  Pipeline pipeline(options_, Pipeline::Mode::Live);
+  pipeline.set_rig(rig);
+  const Knock knock = {0.3, 0};
+  const Video video = knocked(knock);
+  const Frame frame = play(pipeline, video);
+  EXPECT_LT(row_error_px(frame, knock), 0.1);
+  EXPECT_NEAR(std::fabs(frame.correction.yaw_rad), yaw_rad, 0.003);
+  EXPECT_NEAR(median_change_px(frame, expected), 0, 0.1);
+
+  pipeline.finish();
+  const Frame checked = show(pipeline, video(0));
+  ASSERT_NE(checked.health, nullptr);
+  EXPECT_TRUE(checked.health->has(HealthWarning::Kind::Yaw));
+}
+
+TEST_P(SelfCalibration, KeepsItsCorrectionWhenTheSizeChanges) {
+  Pipeline pipeline(options_, Pipeline::Mode::Live);
+  pipeline.set_rig([](int width, int height, std::vector<std::string>*) {
+    Rig rig = sound_rig();
+    rig.width = width;
+    rig.height = height;
+    rig.left.fx_px = rig.left.fy_px = kFocalPx * width / kWidth;
+    rig.left.cx_px = (width - 1) / 2.0;
+    rig.left.cy_px = (height - 1) / 2.0;
+    rig.right = rig.left;
+    return rig;
+  });
+  const Correction small = play(pipeline, knocked({0.5, 0})).correction;
+  const double down_px = -2 * kFocalPx * 0.5 * kDegree;
+  const Frame large = show(pipeline, render(2 * kWidth, 2 * kHeight, {wall(8)}, {2, 0, -down_px}));
+  EXPECT_EQ(large.correction.pitch_rad, small.pitch_rad);
+  EXPECT_NEAR(large.correction.rows_px, 2 * 1.8, 0.2);
+  EXPECT_NEAR(large.options.rectification->right(kWidth, kHeight).y, kHeight - down_px, 0.1);
+  EXPECT_NEAR(large.disparity(kWidth, kHeight), 8 * kDisparityScale, 4);
+}
+
+TEST_P(SelfCalibration, ReachesRowsThatAre40PxApart) {
+  options_.self_calibrate = Switch::On;
+  Pipeline pipeline(options_);
+  for (const double down_px : {40.0, -40.0}) {
+    const Frame frame = show(pipeline, render(320, 240, {wall(6)}, {2, 0, down_px}));
+    EXPECT_NEAR(frame.correction.shift_px, down_px, 0.1);
+    EXPECT_EQ(frame.correction.pitch_rad, 0);
+    EXPECT_NEAR(frame.disparity(160, 120), 6 * kDisparityScale, 4);
+  }
 }
 
 TEST_P(SelfCalibration, HoldsStillOnABlankWallAndOnAPatternThatRepeats) {
@@ -248,6 +336,19 @@ TEST_P(SelfCalibration, HoldsStillWhileSkewedCamerasSeeMotion) {
   Pipeline pipeline = live();
   const Frame frame = play(pipeline, [&](int step) { return knock(to_and_fro(2 * step)); });
   EXPECT_LT(row_error_px(frame, knock), 0.15);
+}
+
+// At 30 pairs a second, with the right camera 10 ms late. Near 30 and 60 Hz, it seems not to move.
+TEST_P(SelfCalibration, HoldsStillOnAVibratingRigWhoseCamerasAreOutOfStep) {
+  for (const double hz : {5.0, 12.0, 25.0, 29.5, 30.2, 47.0, 60.3}) {
+    SCOPED_TRACE(hz);
+    const auto nod_px = [hz](double time_s) { return std::sin(360 * kDegree * hz * time_s + 1); };
+    expect_holds_still([&](int step) {
+      const Pair still = sound(step);
+      return Pair{lowered(still.left, nod_px(step / 30.0)),
+                  lowered(still.right, nod_px(step / 30.0 + 0.01))};
+    });
+  }
 }
 
 TEST_P(SelfCalibration, LearnsNothingFromAFrozenCameraAndKeepsItsCorrectionInTheDark) {
@@ -329,13 +430,6 @@ TEST_P(SelfCalibration, IsOffUnlessLiveOrAskedForAndForgetsWhenItIsTurnedOff) {
   options_.self_calibrate = Switch::Off;
   pipeline.set_options(options_);
   EXPECT_TRUE(bytes_of(play(pipeline, video).disparity) == bytes_of(match(video(kLongEnough - 1))));
-
-  // A program that asks for the constant correction keeps to it.
-  options_.self_calibrate = Switch::Auto;
-  options_.correct_rows = true;
-  pipeline.set_options(options_);
-  EXPECT_EQ(play(pipeline, video).correction.rows_px, 0);
-  EXPECT_TRUE(contains(said_, "correcting the rows"));
 }
 
 TEST_P(SelfCalibration, TakesImagesOfAnyShape) {

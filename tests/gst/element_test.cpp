@@ -343,26 +343,22 @@ TEST_F(Element, HasAPropertyForEachOption) {
   EXPECT_TRUE(same_matrix(stream.feed(frame(0), 0), image("maps", 0)));
 }
 
-TEST_F(Element, WarnsOfMisalignedRowsAndCorrectsThem) {
+TEST_F(Element, WarnsOfMisalignedRows) {
   const cv::Mat scene = noise_matrix(200, 100, CV_8UC1);
   cv::Mat both;
   cv::hconcat(scene({10, 10, 160, 80}), scene({15, 7, 160, 80}), both);
   const std::string source =
       "appsrc name=source format=time "
       "caps=video/x-raw,format=GRAY8,width=320,height=80,framerate=30/1";
-  const auto warnings_with = [&](const char* properties, cv::Mat* map = nullptr) {
+  const auto warnings_with = [&](const char* properties) {
     Flow stream(source + kElement + properties);
-    const cv::Mat first = stream.feed(both, 0);
-    if (map) *map = first;
+    stream.feed(both, 0);
     gst_app_src_end_of_stream(GST_APP_SRC(stream.element("source")));
     stream.finish();
     return stream.warnings;
   };
   EXPECT_TRUE(contains(warnings_with(""), "px lower than the left"));
   EXPECT_EQ(warnings_with("health-check=false"), "");
-  cv::Mat map;
-  EXPECT_TRUE(contains(warnings_with("correct-rows=true", &map), "the right image moves up by"));
-  EXPECT_NEAR(map.at<std::uint16_t>(40, 80), 5 * 256, 64);
 }
 
 TEST_F(Element, PutsWhatIsWrongOnTheBus) {

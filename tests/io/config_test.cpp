@@ -90,11 +90,18 @@ TEST_F(Config, NamesAnUnknownKeyAndListsTheKnownOnes) {
   }
 }
 
+TEST_F(Config, TakesCorrectRowsForSelfCalibrate) {
+  EXPECT_EQ(load("correct_rows: true\nself_calibrate: auto\n").self_calibrate, Switch::On);
+  EXPECT_EQ(load("correct_rows: false\n").self_calibrate, Switch::Auto);
+  EXPECT_EQ(load("self_calibrate: false\ncorrect_rows: false\n").self_calibrate, Switch::Off);
+  EXPECT_TRUE(contains(error_of([&] { load("correct_rows: 3\n"); }), "must be true or false"));
+}
+
 TEST_F(Config, SavesEverySettingEvenAtItsDefault) {
-  const Options options =
-      load("engine: staged\nhealth_check: false\ncorrect_rows: true\nopacity: 0.25\nmask: it's\n");
+  const Options options = load(
+      "engine: staged\nhealth_check: false\nself_calibrate: true\nopacity: 0.25\nmask: it's\n");
   EXPECT_EQ(options.engine, Engine::Staged);
-  EXPECT_TRUE(options.correct_rows && !options.health_check);
+  EXPECT_TRUE(options.self_calibrate == Switch::On && !options.health_check);
   EXPECT_EQ(options.opacity, 0.25);
   const Options again = load(encode_options(options));
   const Options undone = load(encode_options({}), options);

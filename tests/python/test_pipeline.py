@@ -57,7 +57,7 @@ def test_settings_are_keywords_and_may_change(options, pair, expected):
     pipeline = cstereo.Pipeline(options, live=True, engine="staged", disparities=4, opacity=0.25)
     assert not np.array_equal(pipeline.process(*pair).disparity, expected)
     pipeline.change(disparities=32)
-    for wrong in [{"disparities": 900}, {"disparity": 9}, {"correct_rows": "no"}]:
+    for wrong in [{"disparities": 900}, {"disparity": 9}, {"health_check": "no"}]:
         with pytest.raises(cstereo.OptionError, match=next(iter(wrong))):
             pipeline.change(**wrong)
     assert np.array_equal(pipeline.process(*pair).disparity, expected)
@@ -70,7 +70,7 @@ def test_settings_are_keywords_and_may_change(options, pair, expected):
 def test_a_matcher_takes_only_its_own_settings(options, pair, expected):
     assert np.array_equal(cstereo.Matcher(options, engine="staged").compute(*pair), expected)
     with pytest.raises(cstereo.OptionError, match="of Pipeline"):
-        cstereo.Matcher(options, correct_rows=True)
+        cstereo.Matcher(options, self_calibrate=True)
 
 
 def test_the_commands_dsi_is_the_pipelines(command, options, pair, tmp_path):

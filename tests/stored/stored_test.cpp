@@ -95,7 +95,7 @@ TEST(Stored, SettingsOfThePipeline) {
   EXPECT_EQ(o.preset, Preset::Accurate);
   EXPECT_EQ(o.backend, Backend::Cpu);
   EXPECT_EQ(o.engine, Engine::Staged);
-  EXPECT_EQ(o.self_calibrate, Switch::Off);
+  EXPECT_EQ(o.self_calibrate, Switch::On) << "the file has correct_rows";
   EXPECT_EQ(o.mask, "robot's #1: body.png");
   EXPECT_EQ((std::vector<int>{o.disparities, o.min_disparity, o.roi.x, o.roi.y, o.roi.width,
                               o.roi.height, o.input_bits, o.threads, o.paths, o.p1, o.p2,
@@ -106,7 +106,7 @@ TEST(Stored, SettingsOfThePipeline) {
                      o.scan_range_m, o.scan_blind_range_m}),
             (Numbers{0.25, 0.5, 12.5, 0.4, 10.5, -2.5, 0.1, 0.9, 1.5, 8, 0.75}));
   EXPECT_FALSE(o.subpixel || o.left_right_check || o.median || o.health_check || o.auto_range);
-  EXPECT_TRUE(o.fill_holes && o.temporal && o.correct_rows && o.scan_past_holes && o.show_scan);
+  EXPECT_TRUE(o.fill_holes && o.temporal && o.scan_past_holes && o.show_scan);
 }
 
 // Over other values, so that each word is seen to be read.

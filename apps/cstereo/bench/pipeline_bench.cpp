@@ -124,9 +124,7 @@ class PipelineBench {
 
   TimedPair pair() { return {half(0), half(1)}; }
 
-  // Self-calibration is no part of a frame's way, so it is timed only if it is asked for.
-  Pipeline make_pipeline(Options options, const EngineSetup& setup) const {
-    if (options.self_calibrate == Switch::Auto) options.self_calibrate = Switch::Off;
+  Pipeline make_pipeline(const Options& options, const EngineSetup& setup) const {
     Pipeline pipeline(request_.navigation ? navigating(options) : options, Pipeline::Mode::Live,
                       [this](const std::string&) { return body_mask(rectification_.geometry()); });
     PipelineAccess::setup(pipeline) = setup;
@@ -184,6 +182,7 @@ class PipelineBench {
     setup.observed_stream = testbed.stream();
     Options options = request_.options;
     options.health_check = false;
+    options.self_calibrate = Switch::Off;
     Pipeline pipeline = make_pipeline(options, setup);
     const Work frame = [&] {
       pipeline.process(pair(), outputs_);

@@ -15,8 +15,7 @@ CorrectedRig::CorrectedRig(std::string path, const Options& options, const Calib
   if (extension != ".yaml" && extension != ".yml") {
     throw UsageError("--save-calibration is " + path_ + ", but must end in .yaml or .yml");
   }
-  if (options.self_calibrate == Switch::Off ||
-      (options.self_calibrate == Switch::Auto && options.correct_rows)) {
+  if (options.self_calibrate == Switch::Off) {
     throw UsageError("--save-calibration needs --self-calibrate");
   }
   require_metric(calibration, "--save-calibration");

@@ -33,7 +33,7 @@ class PairMatcher {
   bool wait_until_nearly_done() { return pipeline_->wait_until_nearly_done(); }
 
   /// Whether a result depends on the earlier pairs of its sequence.
-  bool remembers() const { return options_.temporal || options_.correct_rows; }
+  bool remembers() const { return options_.temporal; }
 
   /// The next pair does not follow the last one in time.
   void note_gap() { after_gap_ = true; }

@@ -45,7 +45,7 @@ void explain(const TaskList& list, const Selection& selection, std::size_t pairs
            " pairs are up to date (--no-resume matches them again)");
   }
   if (list.tasks.size() > list.wanted) {
-    report("with --temporal or --correct-rows a result depends on earlier pairs, so " +
+    report("with --temporal a result depends on earlier pairs, so " +
            std::to_string(list.tasks.size() - list.wanted) + " of those are gone through as well");
   }
 }

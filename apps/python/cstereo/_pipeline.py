@@ -48,7 +48,7 @@ class Health(NamedTuple):
     outside_share: float  # Of the scene, outside the search: 0 to 1.
     min_disparity: int  # This and the next are a range that would do.
     disparities: int
-    warnings: Dict[str, str]  # By kind: unrelated, row_offset, uneven_rows, swapped or range.
+    warnings: Dict[str, str]  # By kind: unrelated, row_offset, uneven_rows, swapped, range or yaw.
     age: int  # How many pairs ago the checked pair was.
 
 
@@ -56,9 +56,9 @@ class Correction(NamedTuple):
     """How self-calibration has found the rig to differ from its calibration. All is 0 if sound."""
 
     rows_px: float  # How far apart the rows would be without it, as a root mean square.
-    pitch_rad: float  # The right camera has turned up,
-    roll_rad: float  # clockwise as seen from behind it,
-    yaw_rad: float  # and to the right.
+    pitch_rad: float  # The right camera has turned up
+    roll_rad: float  # and clockwise as seen from behind it.
+    yaw_rad: float  # The rows are bent as by this turn to the right. Only they are mended.
     left_roll_rad: float
     shift_px: float  # The right camera's principal point has moved down.
     scale: float  # Its image has grown in height: 0.01 is 1 %.
@@ -71,7 +71,7 @@ class Frame(NamedTuple):
     geometry: Geometry  # Without a rig, it holds only the size.
     health: Optional[Health]
     notices: Tuple[str, ...]  # Sentences to show to the user. Each comes once.
-    left_camera: str  # "working", "frozen", "stalled" or "dark".
+    left_camera: str  # "working", "frozen", "stalled", "dark" or "duplicate".
     right_camera: str
     camera_fault: str  # Empty if both work. If not, it says why no pixel has depth.
     capture_time_ns: int

@@ -148,7 +148,8 @@ py::object health_of(const Frame& frame) {
   if (!frame.health) return py::none();
   const Health& health = *frame.health;
   const char* const kEvidence[] = {"enough", "too_small", "too_flat", "unrelated"};
-  const char* const kKinds[] = {"unrelated", "row_offset", "uneven_rows", "swapped", "range"};
+  const char* const kKinds[] = {"unrelated", "row_offset", "uneven_rows",
+                                "swapped",   "range",      "yaw"};
   py::dict warnings;
   for (const HealthWarning& warning : health.warnings) {
     warnings[kKinds[static_cast<int>(warning.kind)]] = warning.text;

@@ -3,7 +3,6 @@
 #pragma once
 
 #include <cstdint>
-#include <memory>
 #include <string>
 #include <vector>
 
@@ -21,6 +20,7 @@ struct HealthWarning {
     UnevenRows,  ///< The offset differs across the image, so no shift corrects it.
     Swapped,     ///< Nothing has a positive disparity. Strongly verged cameras look the same.
     Range,       ///< Part of the scene is outside the search.
+    Yaw,  ///< Self-calibration mends rows that look like a yaw's. Only a Pipeline finds this.
   };
   Kind kind;
   std::string text;  ///< One line for a person, with the figures.
@@ -63,13 +63,5 @@ struct Health {
 /// that are on the device.
 CSTEREO_API Health check_health(ImageView<const std::uint8_t> left,
                                 ImageView<const std::uint8_t> right, const Options& options);
-
-/// Maps for Options::rectification that cancel a constant Health::row_offset_px, by moving the
-/// right image. The first form adjusts the maps that were in use; the second is for images of this
-/// size that needed none. Rows that the right image then lacks have no depth.
-CSTEREO_API std::shared_ptr<const RectifyMaps> correct_rows(const RectifyMaps& maps,
-                                                            double row_offset_px);
-CSTEREO_API std::shared_ptr<const RectifyMaps> correct_rows(int width, int height,
-                                                            double row_offset_px);
 
 }  // namespace cstereo

@@ -90,12 +90,11 @@ struct Options {
 
   // The rest are a Pipeline's. A Matcher ignores them.
 
-  bool health_check = true;   ///< Look for misaligned rows, swapped sides and too small a range.
-  bool correct_rows = false;  ///< Measure a constant row offset, and shift the right image by it.
-  double opacity = 0.6;       ///< How much an overlay's colours cover the image, 0 to 1.
+  bool health_check = true;  ///< Look for misaligned rows, swapped sides and too small a range.
+  double opacity = 0.6;      ///< How much an overlay's colours cover the image, 0 to 1.
 
-  /// Follow the drift of the cameras' relative rotation, and rectify for it. Auto is on in a Live
-  /// pipeline, unless `correct_rows` is. On takes the place of `correct_rows`.
+  /// Follow the drift of the cameras' pitch and roll, and keep the rows aligned. Auto is on in a
+  /// Live pipeline.
   Switch self_calibrate = Switch::Auto;
 
   /// Pixels outside these depths are invalid in every output; 0 is no limit. With `auto_range`,

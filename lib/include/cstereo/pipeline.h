@@ -49,12 +49,13 @@ struct TimedPair {
 /// docs/health.md says how each fault is found.
 enum class CameraState {
   Working,
-  Frozen,   ///< It repeats one image while the other camera's moves.
-  Stalled,  ///< Both cameras repeat one image. Only a Live pipeline finds this.
-  Dark,     ///< It sees nothing: its lens is covered, or there is too little light.
+  Frozen,     ///< It repeats one image while the other camera's moves.
+  Stalled,    ///< Both cameras repeat one image. Only a Live pipeline finds this.
+  Dark,       ///< It sees nothing: its lens is covered, or there is too little light.
+  Duplicate,  ///< Both sides have the same image, noise included.
 };
 
-/// "working", "frozen", "stalled" or "dark".
+/// "working", "frozen", "stalled", "dark" or "duplicate".
 CSTEREO_API const char* to_string(CameraState state);
 
 /// How self-calibration has found the rig to differ from its calibration. All is 0 for a sound rig.
@@ -63,9 +64,14 @@ struct Correction {
   /// How far apart the rows would be without it, as a root mean square over the scene.
   double rows_px = 0;
 
-  /// How far the right camera has turned: up, clockwise as seen from behind it, and to the right.
+  /// How far the right camera has turned: up, and clockwise as seen from behind it.
   /// If the focal length is unknown, it is taken to be 0.8 of the image's longer side.
-  double pitch_rad = 0, roll_rad = 0, yaw_rad = 0;
+  double pitch_rad = 0, roll_rad = 0;
+
+  /// The turn to the right that would bend the rows as they are bent. A lens or a principal point
+  /// can do the same, so the rows are straightened and the disparities stay as they are.
+  double yaw_rad = 0;
+
   double left_roll_rad = 0;  ///< A roll is the only turn that can be traced to the left camera.
 
   double shift_px = 0;  ///< How far the right camera's principal point has moved down.
@@ -130,8 +136,9 @@ struct Frame {
   CameraState left_camera = CameraState::Working, right_camera = CameraState::Working;
   std::string camera_fault;
 
-  /// What self-calibration has changed, and the rig with that change, whose maps were used. The rig
-  /// is null unless the pipeline was given one as a Rig or as a function.
+  /// What self-calibration has changed, and the rig with that change, but for Correction::yaw_rad,
+  /// which only the maps hold. The rig is null unless the pipeline was given one as a Rig or as a
+  /// function.
   Correction correction;
   std::shared_ptr<const Rig> rig;
 
@@ -204,8 +211,8 @@ class CSTEREO_API Pipeline {
   /// Makes ready for raw images of this size, and returns the geometry that their Frames will have.
   RectifiedGeometry prepare(int width, int height);
 
-  /// Waits for the `outputs` of a pair. With none, the pair only feeds the temporal filter and the
-  /// row correction, for the sake of later pairs. No other pair may be in flight.
+  /// Waits for the `outputs` of a pair. With none, the pair only feeds the temporal filter and
+  /// self-calibration, for the sake of later pairs. No other pair may be in flight.
   Frame process(const TimedPair& pair, unsigned outputs = Frame::kDisparity);
 
   /// process() in two halves, which give the same Frames in the same order. With two pairs in

@@ -25,12 +25,12 @@ constexpr int kRangeToleranceSteps = 2;
 constexpr double kOutsideShare = 0.02;
 constexpr int kLeastOutside = 5;
 
-void check_view(const std::string& what, const health::Grey& view) {
+void check_view(const std::string& what, const sparse::Grey& view) {
   if (view.memory == Memory::Host) return;
   throw Error(what + " is on the device, but the health check takes host views");
 }
 
-Rect area_of(const health::Grey& image, const Rect& roi) {
+Rect area_of(const sparse::Grey& image, const Rect& roi) {
   if (roi.width == 0) return {0, 0, image.width, image.height};
   return {roi.x, roi.y, std::min(roi.width, image.width - roi.x),
           std::min(roi.height, image.height - roi.y)};
@@ -43,23 +43,22 @@ int reach_for(const Options& options, int width) {
   return std::max(std::max(farthest, 128) + 256, width / 3);
 }
 
-// The spread of the middle half of the patches' own row offsets; 0 if there are too few to say.
-int row_spread_px(const health::Survey& survey) {
-  const std::vector<int>& offsets = survey.row_offsets;
+// The spread of the middle half of the corners' own row offsets; 0 if there are too few to say.
+double row_spread_px(const health::Survey& survey) {
+  const std::vector<double>& offsets = survey.row_offsets;
   const std::size_t quarter = offsets.size() / 4;
   return quarter < 2 ? 0 : offsets[offsets.size() - 1 - quarter] - offsets[quarter];
 }
 
-// A constant offset gives one or two values.
 bool has_uneven_rows(const health::Survey& survey) {
-  return row_spread_px(survey) >= 3 * survey.scale;
+  return row_spread_px(survey) >= 2.5 * survey.scale;
 }
 
 // Upright edges match at any row offset, so up to a tenth of a misaligned pair's patches do.
 Evidence evidence_of(const health::Survey& survey) {
   const int matched = static_cast<int>(survey.disparities.size());
   const bool many = 8 * matched >= survey.textured || has_uneven_rows(survey);
-  if (many && matched >= 12 && survey.row_prominence >= 0.1) return Evidence::Enough;
+  if (many && matched >= 12 && survey.located >= 4) return Evidence::Enough;
   const bool repeats = 4 * survey.alike >= 3 * survey.textured;
   return many || repeats || survey.textured < 64 ? Evidence::TooFlat : Evidence::Unrelated;
 }
@@ -70,7 +69,7 @@ bool holds_a_survey(const Rect& area, int scale) {
 
 // Patches are made for about half a megapixel. Half that size again shows more in a blurred or
 // noisy pair, and reaches twice as many rows.
-health::Survey best_survey(const health::Grey& left, const health::Grey& right, const Rect& area,
+health::Survey best_survey(const sparse::Grey& left, const sparse::Grey& right, const Rect& area,
                            int reach) {
   int scale = std::max(1L, std::lround(std::sqrt(area.width * area.height / 450e3)));
   while (!holds_a_survey(area, scale)) --scale;
@@ -90,7 +89,7 @@ void judge_rows(const health::Survey& survey, Health& health) {
   if (has_uneven_rows(survey)) {
     health.warnings.push_back(
         {Kind::UnevenRows, "the pair is not rectified: its row offset varies by " +
-                               std::to_string(row_spread_px(survey)) +
+                               text::fixed(row_spread_px(survey), 0) +
                                " px or more across the image"});
   } else if (std::fabs(health.row_offset_px) >= kRowTolerancePx) {
     health.warnings.push_back(
@@ -166,6 +165,10 @@ Health check_health(ImageView<const std::uint8_t> left, ImageView<const std::uin
 
   const health::Survey survey = best_survey(left, right, area, reach_for(options, left.width));
   health.evidence = evidence_of(survey);
+  if (health.evidence == Evidence::Unrelated &&
+      !health::is_more_than_grain(left, area, survey.scale)) {
+    health.evidence = Evidence::TooFlat;
+  }
   if (health.evidence == Evidence::Enough) {
     judge_rows(survey, health);
     judge_range(survey, health);

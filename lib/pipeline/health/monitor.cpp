@@ -1,7 +1,7 @@
 #include "lib/pipeline/health/monitor.h"
 
 #include "cstereo/spelling.h"
-#include "lib/pipeline/health/correction.h"
+#include "lib/pipeline/self_calibration/calibrator.h"
 
 namespace cstereo {
 namespace pipeline {
@@ -20,18 +20,20 @@ std::string remedy(Kind kind, const Health& health, const Options& options, Pipe
                             spelt("disparities", std::to_string(health.disparities));
   if (kind == Kind::Range) return "try " + range;
   if (kind == Kind::Swapped) return "exchange them, or for verged cameras try " + range;
-  if (kind == Kind::RowOffset && self_calibrates(options, mode)) {
+  if (kind == Kind::RowOffset && self_calibration::is_on(options, mode)) {
     return "calibrate the rig, unless self-calibration corrects it";
   }
-  if (kind == Kind::RowOffset && !options.correct_rows)
-    return "calibrate the rig, or turn on " + spelt("self_calibrate") + " or " +
-           spelt("correct_rows");
+  if (kind == Kind::RowOffset) return "calibrate the rig, or turn on " + spelt("self_calibrate");
+  if (kind == Kind::Yaw) return "check a known distance, and calibrate the rig if it reads wrong";
   return "raw images need a " + spelt(kCalibration) + " that fits the rig";
 }
 
 // The copy keeps the pixels, and gives them back as soon as the check has ended.
-Health check_and_release(Frame frame) {  // NOLINT(performance-unnecessary-value-param)
-  return check_health(frame.left, frame.right, frame.options);
+// NOLINTNEXTLINE(performance-unnecessary-value-param)
+Health check_and_release(Frame frame, const std::vector<HealthWarning>& known) {
+  Health health = check_health(frame.left, frame.right, frame.options);
+  health.warnings.insert(health.warnings.end(), known.begin(), known.end());
+  return health;
 }
 
 }  // namespace
@@ -43,7 +45,8 @@ bool HealthMonitor::is_due() const {
   return !running_.valid() && (!latest_ || Clock::now() - started_ >= kLiveInterval);
 }
 
-void HealthMonitor::observe(Frame& frame, bool due, Notices& notices) {
+void HealthMonitor::observe(Frame& frame, bool due, const std::vector<HealthWarning>& known,
+                            Notices& notices) {
   if (running_.valid() && running_.wait_for(std::chrono::seconds(0)) == std::future_status::ready) {
     finish(frame.options, notices);
   }
@@ -52,8 +55,8 @@ void HealthMonitor::observe(Frame& frame, bool due, Notices& notices) {
     started_pair_ = pairs_;
     outdated_ = false;
     const bool live = mode_ == Pipeline::Mode::Live;
-    running_ =
-        std::async(live ? std::launch::async : std::launch::deferred, check_and_release, frame);
+    running_ = std::async(live ? std::launch::async : std::launch::deferred, check_and_release,
+                          frame, known);
     if (!live) finish(frame.options, notices);
   }
   frame.health = latest_;

@@ -17,8 +17,9 @@ class HealthMonitor {
   /// Whether the next Frame must have the rectified pair, to be checked.
   bool is_due() const;
 
-  /// Checks the frame if `due` is what is_due() said, and gives it the latest result.
-  void observe(Frame& frame, bool due, Notices& notices);
+  /// Checks the frame if `due` is what is_due() said, and gives it the latest result. The
+  /// `known` warnings, which the corrected pair no longer shows, join those of the check.
+  void observe(Frame& frame, bool due, const std::vector<HealthWarning>& known, Notices& notices);
 
   /// Waits for the check that is running, if there is one, and takes its result.
   void finish(const Options& options, Notices& notices);

@@ -1,97 +1,34 @@
-// A few patches are sought along every row within reach, and the peak of their summed
-// correlations gives the row offset in whole pixels. Then many patches are sought along that row
-// alone, for the disparities; the rows next to their matches give the offset's fraction.
+// A few corners are sought along every row within reach, which gives the row offset. Then many
+// patches are sought along that row alone, for the disparities.
 #include "lib/pipeline/health/survey.h"
 
 #include <algorithm>
-#include <array>
 #include <cmath>
 #include <cstdlib>
 #include <numeric>
+
+#include "lib/pipeline/sparse/corners.h"
 
 namespace cstereo {
 namespace health {
 namespace {
 
-struct Grid {
-  int columns, rows;
-};
-constexpr Grid kSparse = {12, 8}, kDense = {32, 28};
+using sparse::Band;
+using sparse::Corner;
+using sparse::kPatchHeight;
+using sparse::kPatchSide;
+using sparse::kPatchWidth;
 
+constexpr int kColumns = 32, kRows = 28;                      // Of the grid of patches.
 constexpr int kLeastEnergy = 6 * kPatchWidth * kPatchHeight;  // Below this, noise is all there is.
 constexpr float kLeastScore = 0.7F;
-constexpr float kLeastLead = 0.1F;  // Over the best score elsewhere.
-constexpr int kPeakReach = 2;       // How far a peak's own slopes extend.
-constexpr int kNearRows = 2, kFarthestRow = 24;
 
-using Scores = std::vector<float>;
+constexpr std::size_t kCorners = 100, kLeastTracks = 8, kPatchesLocated = 96;
+constexpr double kMostVariancePx2 = 0.3 * 0.3;
 
-struct Peak {
-  int at;
-  float score;
-};
-
-// Compilers vectorise a count, but neither an early exit nor the maximum of floats.
-bool any_above(const Scores& scores, int begin, int end, float limit) {
-  int above = 0;
-  for (int i = begin; i < end; ++i) above += scores[i] > limit;
-  return above > 0;
-}
-
-Peak peak_of(const Scores& scores) {
-  constexpr int kRun = 32;
-  const int count = static_cast<int>(scores.size());
-  Peak peak = {0, scores[0]};
-  for (int begin = 0; begin < count; begin += kRun) {
-    const int end = std::min(begin + kRun, count);
-    if (!any_above(scores, begin, end, peak.score)) continue;
-    for (int i = begin; i < end; ++i) {
-      if (scores[i] > peak.score) peak = {i, scores[i]};
-    }
-  }
-  return peak;
-}
-
-bool stands_out(const Scores& scores, const Peak& peak) {
-  const float rival = peak.score - kLeastLead;
-  return peak.score >= kLeastScore && !any_above(scores, 0, peak.at - kPeakReach, rival) &&
-         !any_above(scores, peak.at + kPeakReach + 1, static_cast<int>(scores.size()), rival);
-}
-
-// A repeating pattern on a slant, such as a board of circles, has a peak at several row offsets.
-// The highest need not be the true one, since each pairs other patches. Of the peaks that are at
-// least half as high above `floor`, with a valley between, this gives the one nearest to the
-// middle.
-int nearest_rival(const Scores& scores, const Peak& best, float floor) {
-  const int middle = static_cast<int>(scores.size()) / 2, step = best.at < middle ? 1 : -1;
-  int nearest = best.at;
-  float valley = best.score;
-  for (int i = best.at + step; std::abs(i - middle) < std::abs(nearest - middle); i += step) {
-    valley = std::min(valley, scores[i]);
-    const float height = scores[i] - floor;
-    if (scores[i] < std::max(scores[i - 1], scores[i + 1]) || 2 * height < best.score - floor ||
-        2 * (valley - floor) > height) {
-      continue;
-    }
-    nearest = i;
-    valley = scores[i];
-  }
-  return nearest;
-}
-
-// The vertex of the parabola through a peak and its neighbours.
-struct Vertex {
-  double at, score;
-};
-
-Vertex vertex_of(const Scores& scores) {
-  const Peak peak = peak_of(scores);
-  if (peak.at == 0 || peak.at + 1 == static_cast<int>(scores.size())) {
-    return {static_cast<double>(peak.at), peak.score};
-  }
-  const double before = scores[peak.at - 1], after = scores[peak.at + 1];
-  const double shift = (after - before) / (2 * (2 * peak.score - before - after));
-  return {peak.at + shift, peak.score + (after - before) * shift / 4};
+double median_of(std::vector<double> values) {
+  std::sort(values.begin(), values.end());
+  return (values[(values.size() - 1) / 2] + values[values.size() / 2]) / 2;
 }
 
 class Surveyor {
@@ -100,148 +37,101 @@ class Surveyor {
       : left_(left), right_(right), area_(area), reach_(reach) {}
 
   Survey run() {
-    survey_.row_offset_px = find_rows();
-    // Patches that suit the row searched are likelier to match, which draws the estimate toward
-    // that row. Searching again at the estimate leaves little of this.
-    match_along_rows();
-    match_along_rows();
+    const std::vector<Corner> corners = corners_of_area();
+    // The search of a flat pyramid is slow, so it has fewer corners and rows.
+    if (!find_rows(sparse::thinned(corners, kCorners), sparse::kFarthestRowPx + 8, false)) {
+      find_rows(sparse::thinned(corners, kCorners / 2), 24, true);
+    }
+    const std::vector<Found> found = match_along_rows();
+    for (const Found& patch : found) survey_.disparities.push_back(patch.disparity);
     std::sort(survey_.disparities.begin(), survey_.disparities.end());
-    std::sort(survey_.row_offsets.begin(), survey_.row_offsets.end());
+    locate(found);
     return survey_;
   }
 
  private:
-  struct Patch {
-    int column, x;
-  };
-  struct Match {
-    int right_x;
-    bool alike, sure;
-  };
   struct Found {
-    int column, disparity;
-    std::array<float, 2 * kNearRows + 1> near_rows;
+    int column, x, y, disparity;
   };
 
-  // Evenly spread rows of patches that do not overlap, and that the right image holds at every
-  // offset from `up` to `down`.
-  std::vector<int> tops(const Grid& grid, int up, int down) const {
-    const int first = std::max(area_.y, -up);
-    const int height = std::min(area_.y + area_.height, right_.height - down) - first;
-    const int count = std::min(grid.rows, height / kPatchHeight);
-    std::vector<int> rows(std::max(count, 0));
-    for (int i = 0; i < count; ++i) {
-      rows[i] = first + (2 * i + 1) * height / (2 * count) - kPatchHeight / 2;
-    }
-    return rows;
+  bool find_rows(const std::vector<Corner>& corners, int farthest_row, bool flat) {
+    const sparse::Pyramid left(left_, flat), right(right_, flat);
+    const int rows = std::min(farthest_row, right_.height / 4);
+    const std::vector<sparse::Track> tracks =
+        sparse::track(left, right, corners, Rect(-reach_, -rows, 2 * reach_, 2 * rows));
+    // Among lookalikes, the few corners that seem to have none may all be mistaken alike.
+    if (tracks.size() < std::max(kLeastTracks, corners.size() / 8)) return false;
+    for (const sparse::Track& one : tracks) survey_.row_offsets.push_back(one.shift.y_px);
+    std::sort(survey_.row_offsets.begin(), survey_.row_offsets.end());
+    survey_.row_offset_px = median_of(survey_.row_offsets);
+    return true;
   }
 
-  // The rim of a black margin is a strong feature that belongs to no point of the scene.
-  bool touches_black(int x, int y) const {
-    for (const int row : {std::max(y - 1, 0), std::min(y + kPatchHeight, left_.height - 1)}) {
-      if (left_(std::max(x - 1, 0), row) == 0) return true;
-      if (left_(std::min(x + kPatchWidth, left_.width - 1), row) == 0) return true;
-    }
-    return false;
+  std::vector<Corner> corners_of_area() const {
+    std::vector<Corner> corners = sparse::find_corners(sparse::Pyramid(left_.crop(area_)));
+    for (Corner& corner : corners) corner = {area_.x + corner.x, area_.y + corner.y};
+    return corners;
   }
 
-  // The most textured patch of each cell that has one.
-  std::vector<Patch> patches(const Grid& grid, const Band& band, int y) const {
-    const int count = std::min(grid.columns, area_.width / kPatchWidth);
-    std::vector<Patch> chosen;
-    for (int column = 0; column < count; ++column) {
-      const int end = area_.x + (column + 1) * area_.width / count;
-      int best = -1, most = kLeastEnergy;
-      for (int x = area_.x + column * area_.width / count; x + kPatchWidth <= end; ++x) {
-        if (band.energy(x, y) <= most || touches_black(x, y)) continue;
-        best = x;
-        most = band.energy(x, y);
-      }
-      if (best >= 0) chosen.push_back({column, best});
-    }
-    return chosen;
-  }
-
-  // Scores for the places in `to` that are within reach of x, from first_x(x) on.
-  Scores seek(const Band& from, int x, int y, const Band& to, int top) const {
-    return to.correlate(from, x, y, first_x(x), std::min(x + reach_, to.last_x()), top);
-  }
-  int first_x(int x) const { return std::max(x - reach_, 0); }
-
-  Match match(const Band& left, int x, int y, const Band& right, int top) const {
-    const Scores forth = seek(left, x, y, right, top);
-    const Peak peak = peak_of(forth);
-    const int right_x = first_x(x) + peak.at;
-    // A patch that the right camera cannot see may still have one lookalike there.
-    const bool sure = stands_out(forth, peak) && stands_out(seek(right, right_x, top, left, y),
-                                                            {x - first_x(right_x), peak.score});
-    return {right_x, peak.score >= kLeastScore, sure};
-  }
-
-  int find_rows() {
-    const int rows = std::min(kFarthestRow, right_.height / 4);
-    Scores all(2 * rows + 1), own(all.size());
-    for (const int y : tops(kSparse, -rows, rows)) {
-      const Band left(left_, y, y), right(right_, y - rows, y + rows);
-      for (const Patch& patch : patches(kSparse, left, y)) {
-        for (int i = 0; i <= 2 * rows; ++i) {
-          own[i] = peak_of(seek(left, patch.x, y, right, y - rows + i)).score;
-          // The fourth power lets a good match count for more than chance resemblances.
-          all[i] += own[i] * own[i] * own[i] * own[i];
-        }
-        const Peak peak = peak_of(own);
-        if (stands_out(own, peak) && match(left, patch.x, y, right, y - rows + peak.at).sure) {
-          survey_.row_offsets.push_back(peak.at - rows);
-        }
-      }
-    }
-    const Peak peak = peak_of(all);
-    if (peak.score <= 0) return 0;
-    Scores sorted = all;
-    std::nth_element(sorted.begin(), sorted.begin() + rows, sorted.end());
-    survey_.row_prominence = 1 - sorted[rows] / peak.score;
-    return nearest_rival(all, peak, sorted[rows]) - rows;
-  }
-
-  void match_along_rows() {
+  // In evenly spread rows of patches that do not overlap, and that the right image holds too.
+  std::vector<Found> match_along_rows() {
     const int fine = static_cast<int>(std::lround(survey_.row_offset_px * 16));
     const int offset = static_cast<int>(std::floor(fine / 16.0));
-    survey_.textured = survey_.alike = 0;
-    survey_.disparities.clear();
-    std::vector<std::vector<Found>> found;
-    for (const int y : tops(kDense, offset - kNearRows, offset + kNearRows)) {
-      found.push_back(match_band(y, y + offset, fine - 16 * offset));
+    const int first = std::max(area_.y, -offset);
+    const int height = std::min(area_.y + area_.height, right_.height - offset) - first;
+    const int count = std::max(std::min(kRows, height / kPatchHeight), 0);
+    std::vector<std::vector<Found>> rows(count);
+    for (int i = 0; i < count; ++i) {
+      const int y = first + (2 * i + 1) * height / (2 * count) - kPatchHeight / 2;
+      rows[i] = match_band(y, y + offset, fine - 16 * offset);
     }
-    Scores near_rows(2 * kNearRows + 1);
-    for (std::size_t row = 0; row < found.size(); ++row) {
-      for (const Found& patch : found[row]) {
-        if (!is_borne_out(patch, found, row)) continue;
-        survey_.disparities.push_back(patch.disparity);
-        for (std::size_t i = 0; i < near_rows.size(); ++i) near_rows[i] += patch.near_rows[i];
-      }
-    }
-    if (survey_.disparities.empty()) return;
-    survey_.row_offset_px = fine / 16.0 - kNearRows + vertex_of(near_rows).at;
-  }
-
-  std::vector<Found> match_band(int y, int top, int sixteenths) {
-    const Band left(left_, y, y), right(right_, top - kNearRows, top + kNearRows, sixteenths);
     std::vector<Found> found;
-    for (const Patch& patch : patches(kDense, left, y)) {
-      const Match best = match(left, patch.x, y, right, top);
-      ++survey_.textured;
-      if (best.alike) ++survey_.alike;
-      if (!best.sure) continue;
-
-      const int right_x = best.right_x;
-      found.push_back({patch.column, patch.x - right_x, {}});
-      for (int i = 0; i <= 2 * kNearRows; ++i) {
-        const Scores near = right.correlate(left, patch.x, y, right_x - 2 * kNearRows,
-                                            right_x + 2 * kNearRows, top - kNearRows + i);
-        found.back().near_rows[i] = vertex_of(near).score;
+    for (std::size_t row = 0; row < rows.size(); ++row) {
+      for (const Found& patch : rows[row]) {
+        if (is_borne_out(patch, rows, row)) found.push_back(patch);
       }
     }
     return found;
+  }
+
+  std::vector<Found> match_band(int y, int top, int sixteenths) {
+    const Band left(left_, y, y), right(right_, top, top, sixteenths);
+    const int columns = std::min(kColumns, area_.width / kPatchWidth);
+    std::vector<Found> found;
+    for (int column = 0; column < columns; ++column) {
+      const int x = most_textured(left, y, area_.x + column * area_.width / columns,
+                                  area_.x + (column + 1) * area_.width / columns);
+      if (x < 0) continue;
+      ++survey_.textured;
+      const sparse::Peak forth = right.seek(left, x, y, within_reach(x, top));
+      if (forth.score < kLeastScore) continue;
+      ++survey_.alike;
+      if (!forth.unique) continue;
+      // A patch that the right camera cannot see may still have one lookalike there.
+      const sparse::Peak back = left.seek(right, forth.x, top, within_reach(forth.x, y));
+      if (back.unique && std::abs(back.x - x) <= sparse::kPeakReach) {
+        found.push_back({column, x, y, x - forth.x});
+      }
+    }
+    return found;
+  }
+
+  // Of the patches between two columns; -1 if none has texture.
+  int most_textured(const Band& band, int y, int begin, int end) const {
+    int best = -1, most = kLeastEnergy;
+    for (int x = begin; x + kPatchWidth <= end; ++x) {
+      if (band.energy(x, y) <= most) continue;
+      if (sparse::touches_black(left_, Rect(x, y, kPatchWidth, kPatchHeight))) continue;
+      best = x;
+      most = band.energy(x, y);
+    }
+    return best;
+  }
+
+  Rect within_reach(int x, int top) const {
+    const int first = std::max(x - reach_, 0),
+              last = std::min(x + reach_, left_.width - kPatchWidth);
+    return {first, top, last - first + 1, 1};
   }
 
   // Chance matches scatter over the whole search, and surfaces do not.
@@ -255,6 +145,23 @@ class Surveyor {
       }
     }
     return false;
+  }
+
+  // Measures the row offset where the patches matched, which needs no corner to have been found.
+  void locate(const std::vector<Found>& found) {
+    const std::size_t count = std::min(found.size(), kPatchesLocated);
+    std::vector<double> offsets;
+    for (std::size_t i = 0; i < count; ++i) {
+      const Found& patch = found[i * found.size() / count];
+      sparse::Shift shift = {-1.0 * patch.disparity, survey_.row_offset_px, 0, 0};
+      const int top = patch.y - (kPatchSide - kPatchHeight) / 2;
+      if (sparse::refine(left_, patch.x, top, right_, shift) &&
+          shift.y_variance_px2 < kMostVariancePx2) {
+        offsets.push_back(shift.y_px);
+      }
+    }
+    survey_.located = static_cast<int>(offsets.size());
+    if (!offsets.empty()) survey_.row_offset_px = median_of(offsets);
   }
 
   Grey left_, right_;
@@ -292,8 +199,20 @@ Survey survey(const Grey& left, const Grey& right, const Rect& area, int reach, 
   found.scale = scale;
   found.row_offset_px *= scale;
   for (int& disparity : found.disparities) disparity *= scale;
-  for (int& offset : found.row_offsets) offset *= scale;
+  for (double& offset : found.row_offsets) offset *= scale;
   return found;
+}
+
+bool is_more_than_grain(const Grey& image, const Rect& area, int scale) {
+  const Image<std::uint8_t> small = shrunk(image.crop(area), 4 * scale);
+  int patches = 0, textured = 0;
+  for (int y = 0; y + kPatchHeight <= small.height(); y += kPatchHeight) {
+    const Band band(small, y, y);
+    for (int x = 0; x <= band.last_x(); x += kPatchWidth, ++patches) {
+      textured += band.energy(x, y) > 4 * kLeastEnergy;
+    }
+  }
+  return 8 * textured > patches;
 }
 
 }  // namespace health

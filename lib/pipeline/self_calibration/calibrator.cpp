@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "lib/base/strings.h"
+#include "lib/matcher/cuda/device.h"
 #include "lib/rig/rectified_rig.h"
 #include "lib/rig/warp.h"
 
@@ -14,8 +15,14 @@ namespace {
 // In pairs. They vary, so that no rhythm in the rig's motion is always met at one phase.
 constexpr int kPauses[] = {0, 2, 3, 1};
 
+// What a settled rig adds to each pause.
+constexpr int kRest = 10;
+
 // A correction is told again once it moves the rows this much more, or less.
 constexpr double kNewsPx = 0.5;
+
+// Rows that are bent this much, as a root mean square, are worth a warning.
+constexpr double kBentPx = 0.2;
 
 constexpr double kDegreesPerRad = 57.29577951308232;
 
@@ -38,7 +45,17 @@ Rig ideal_rig(RectifiedGeometry ideal) {
   return rectified_rig(ideal);
 }
 
-void copy(const health::Grey& from, Image<std::uint8_t>& to) {
+RectifiedPair rectify_on_host(const TimedPair& pair, const Rectification& rectification,
+                              const Options& options) {
+  std::vector<char> left, right;
+  const auto on_host = [](const InputImage& image, std::vector<char>& room) {
+    return image.memory == Memory::Host ? image : copy_to_host(image, room);
+  };
+  return rectify_pair(on_host(pair.left, left), on_host(pair.right, right),
+                      rectification.maps.get(), options.input_bits);
+}
+
+void copy(const sparse::Grey& from, Image<std::uint8_t>& to) {
   if (to.width() != from.width) to = Image<std::uint8_t>(from.width, from.height);
   for (int y = 0; y < from.height; ++y) std::copy_n(from.row(y), from.width, &to(0, y));
 }
@@ -55,7 +72,7 @@ std::string text_of(const Correction& correction) {
   };
   add("pitch", correction.pitch_rad * kDegreesPerRad, " deg");
   add("roll", correction.roll_rad * kDegreesPerRad, " deg");
-  add("yaw", correction.yaw_rad * kDegreesPerRad, " deg");
+  add("a yaw's bend of the rows", correction.yaw_rad * kDegreesPerRad, " deg");
   add("the left camera's roll", correction.left_roll_rad * kDegreesPerRad, " deg");
   add("vertical shift", correction.shift_px, " px");
   add("vertical scale", correction.scale * 100, " %");
@@ -65,16 +82,26 @@ std::string text_of(const Correction& correction) {
 }  // namespace
 
 Calibrator::Calibrator(Pipeline::Mode mode, const Rectification& calibrated,
-                       std::shared_ptr<const Rig> rig)
+                       std::shared_ptr<const Rig> rig, const Calibrator* earlier)
     : mode_(mode),
       calibrated_(calibrated),
       rig_(std::move(rig)),
+      modelled_(rig_ ? *rig_ : ideal_rig(calibrated.geometry())),
       current_(uncorrected()),
-      estimator_(fresh_estimator()) {}
+      estimator_(modelled_) {
+  if (earlier && earlier->follows_video_) carry_over(*earlier);
+}
 
-Estimator Calibrator::fresh_estimator() const {
-  if (rig_) return {*rig_, true};
-  return {ideal_rig(calibrated_.geometry()), knows_focal(calibrated_.geometry())};
+// Angles hold at any size, and pixels go with the focal length.
+void Calibrator::carry_over(const Calibrator& earlier) {
+  const Correction& was = earlier.current_.correction;
+  const double zoom = modelled_.right.fy_px / earlier.modelled_.right.fy_px;
+  const Terms terms = {{was.pitch_rad, was.roll_rad, was.yaw_rad, was.left_roll_rad,
+                        zoom * was.shift_px, was.scale}};
+  estimator_ = Estimator(modelled_, terms, zoom * was.rows_px);
+  current_ = result_of(estimator_);
+  told_px_ = zoom * earlier.told_px_;
+  follows_video_ = true;
 }
 
 Calibrator::Result Calibrator::uncorrected() const {
@@ -93,7 +120,7 @@ Calibrator::Result Calibrator::result_of(const Estimator& estimator) const {
     correction.left_roll_rad = terms[kLeftRoll];
     correction.shift_px = terms[kShift];
     correction.scale = terms[kScale];
-    const std::shared_ptr<const RectifyMaps> maps = rectify(estimator.model().rig()).maps;
+    const std::shared_ptr<const RectifyMaps> maps = estimator.model().maps();
     if (rig_) result.rig = std::make_shared<const Rig>(estimator.model().rig());
     if (rig_ || !result.maps) {
       result.maps = maps;
@@ -108,7 +135,7 @@ Calibrator::Result Calibrator::result_of(const Estimator& estimator) const {
 bool Calibrator::correct(const TimedPair& pair, MatchEngine& engine, Frame& frame,
                          pipeline::Notices& notices) {
   const Options& options = frame.options;
-  const bool live = mode_ == Pipeline::Mode::Live, on = pipeline::self_calibrates(options, mode_);
+  const bool live = mode_ == Pipeline::Mode::Live, on = is_on(options, mode_);
   const bool of_video = on && live && pair.origin != TimedPair::Origin::Stills;
   if (follows_video_ && !of_video) forget_video();
   if (!follows_video_) current_ = uncorrected();  // A still's correction is its own.
@@ -116,8 +143,8 @@ bool Calibrator::correct(const TimedPair& pair, MatchEngine& engine, Frame& fram
   if (of_video) {
     take_result_if_due(pair);
   } else if (on) {
-    const RectifiedPair grey = pipeline::rectify_on_host(pair, calibrated_, options);
-    Estimator alone = fresh_estimator();
+    const RectifiedPair grey = rectify_on_host(pair, calibrated_, options);
+    Estimator alone(modelled_);
     if (alone.learn_from_still({grey.left, grey.right}, options)) current_ = result_of(alone);
   }
   if (on) tell(notices);
@@ -133,7 +160,7 @@ bool Calibrator::correct(const TimedPair& pair, MatchEngine& engine, Frame& fram
 
 void Calibrator::forget_video() {
   running_ = {};  // This waits for the thread.
-  estimator_ = fresh_estimator();
+  estimator_ = Estimator(modelled_);
   follows_video_ = has_before_ = false;
   last_role_ = Role::None;
   pause_ = delay_ = 0;
@@ -148,6 +175,7 @@ void Calibrator::take_result_if_due(const TimedPair& pair) {
   pause_ = kPauses[cycles_++ % (sizeof kPauses / sizeof *kPauses)];
   if (!running_.valid()) return;
   if (const std::unique_ptr<Result> result = running_.get()) current_ = *result;
+  if (estimator_.is_settled()) pause_ += kRest;
 }
 
 // Among stills, a sound pair after a knocked one is no news.
@@ -158,6 +186,17 @@ void Calibrator::tell(pipeline::Notices& notices) {
   if (!news) return;
   notices.waiting.push_back({text_of(current_.correction), false});
   told_px_ = now_px;
+}
+
+// A yaw moves the point (x, y) by x * y / focal, and a side's root mean square is 1 / sqrt(12) of
+// it.
+std::vector<HealthWarning> Calibrator::warnings() const {
+  const double yaw_rad = std::fabs(current_.correction.yaw_rad);
+  if (yaw_rad * modelled_.width * modelled_.height / 12 < kBentPx * modelled_.right.fx_px)
+    return {};
+  return {{HealthWarning::Kind::Yaw,
+           "the rows are bent as by a yaw of " + text::fixed(yaw_rad * kDegreesPerRad, 2) +
+               " deg: they are straightened, but if a camera has really turned, the depth is off"}};
 }
 
 bool Calibrator::wants_pair() const {

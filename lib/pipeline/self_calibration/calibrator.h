@@ -6,12 +6,17 @@
 
 #include "cstereo/pipeline.h"
 #include "lib/matcher/engine.h"
-#include "lib/pipeline/health/correction.h"
 #include "lib/pipeline/notices.h"
 #include "lib/pipeline/self_calibration/estimator.h"
+#include "lib/rig/rectify_pair.h"
 
 namespace cstereo {
 namespace self_calibration {
+
+inline bool is_on(const Options& options, Pipeline::Mode mode) {
+  if (options.self_calibrate == Switch::Auto) return mode == Pipeline::Mode::Live;
+  return options.self_calibrate == Switch::On;
+}
 
 /// A measurement's result is taken this many pairs after the last one that it needs, however early
 /// it is ready, so that neither the threads' timing nor the pairs in flight show in the maps.
@@ -23,13 +28,18 @@ enum class Role { None, First, Second };
 /// It serves one rig and one size of image.
 class Calibrator {
  public:
-  /// `rig` is the one that `calibrated` was made from, or null if that is unknown.
-  Calibrator(Pipeline::Mode mode, const Rectification& calibrated, std::shared_ptr<const Rig> rig);
+  /// `rig` is the one that `calibrated` was made from, or null if that is unknown. If there is an
+  /// `earlier` calibrator, of this rig at another size, its video's correction carries over.
+  Calibrator(Pipeline::Mode mode, const Rectification& calibrated, std::shared_ptr<const Rig> rig,
+             const Calibrator* earlier);
 
   /// Before a pair is matched: gives `engine` the maps for it, and `frame` the correction.
   /// Returns true if the maps are not those of the last pair.
   bool correct(const TimedPair& pair, MatchEngine& engine, Frame& frame,
                pipeline::Notices& notices);
+
+  /// What that pair's correction hides from a health check, and the user should know.
+  std::vector<HealthWarning> warnings() const;
 
   /// Whether that pair's Frame must have the rectified images.
   bool wants_pair() const;
@@ -50,7 +60,7 @@ class Calibrator {
     std::shared_ptr<const RemapTables> tables;
   };
 
-  Estimator fresh_estimator() const;
+  void carry_over(const Calibrator& earlier);
   Result uncorrected() const;
   Result result_of(const Estimator& estimator) const;
   void forget_video();
@@ -60,6 +70,7 @@ class Calibrator {
   const Pipeline::Mode mode_;
   const Rectification calibrated_;
   const std::shared_ptr<const Rig> rig_;
+  const Rig modelled_;  // That, or else the rig whose raw images are the rectified ones.
   Result current_;
   double told_px_ = 0;
 

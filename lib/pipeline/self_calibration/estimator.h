@@ -5,20 +5,21 @@
 
 #include "cstereo/options.h"
 #include "lib/pipeline/self_calibration/fit.h"
-#include "lib/pipeline/self_calibration/lucas_kanade.h"
+#include "lib/pipeline/sparse/lucas_kanade.h"
 
 namespace cstereo {
 namespace self_calibration {
 
 /// Grey, and rectified with the correction in force.
 struct GreyPair {
-  health::Grey left, right;
+  sparse::Grey left, right;
 };
 
 class Estimator {
  public:
-  Estimator(const Rig& calibrated, bool knows_focal)
-      : calibrated_(calibrated), knows_focal_(knows_focal), model_(calibrated, Terms()) {}
+  /// It begins with the correction `terms`.
+  explicit Estimator(const Rig& calibrated, const Terms& terms = Terms(), double correction_px = 0)
+      : calibrated_(calibrated), model_(calibrated, terms), correction_px_(correction_px) {}
 
   const Model& model() const { return model_; }
 
@@ -32,24 +33,31 @@ class Estimator {
   /// The same for a pair of a video, which follows `before`. Several in a row have to agree.
   bool learn_from_video(const GreyPair& pair, const GreyPair& before, const Options& options);
 
+  /// Whether the video's rows are as they have been for a while, so that few pairs need measuring.
+  bool is_settled() const { return unsettled_for_ == 0; }
+
  private:
   struct Observation {
     Matches matches;
     Terms own_fit;
   };
 
+  void remember(Observation seen);
   double tolerance_px() const;
-  double scatter_px(const Terms& joint_fit) const;
-  bool is_worth_taking(const Terms& fitted, const Matches& matches, double scatter_px) const;
+  double usual_step_px() const;
+  double scatter_px(const Terms& joint_fit, std::size_t pairs) const;
+  double doubt_px(const Terms& joint_fit, double scatter) const;
+  bool is_worth_taking(const Terms& fitted, const Matches& matches, double doubt_px) const;
+  bool agrees(const GreyPair& pair, const Terms& fitted, const Options& options) const;
   bool take(const Terms& fitted, Matches& matches);
 
   Rig calibrated_;
-  bool knows_focal_;
   Model model_;
-  double correction_px_ = 0;
+  double correction_px_;
 
   unsigned video_pairs_ = 0;
-  double first_error_px_ = -1;  // Of the calibration, when a video first showed it.
+  std::size_t unsettled_for_ = 0;  // Measured pairs.
+  double first_error_px_ = -1;     // Of the calibration, when a video first showed it.
   std::deque<Observation> recent_;
   std::deque<double> steps_px_;  // Between one pair's own fit and the next's.
 };

@@ -13,13 +13,17 @@ constexpr double kLeastErrorPx = 0.1;
 
 // A fit that goes past these has mistaken one term for another, or the rig needs calibrating. They
 // are also a weak prior, which keeps the equations solvable.
-constexpr Terms kLargest = {{0.06, 0.06, 0.035, 0.025, 60, 0.02}};
+constexpr Terms kLargest = {{0.25, 0.06, 0.035, 0.025, 60, 0.02}};
 
 // A term is taken only if it removes this much row error, as a root mean square, that the others
 // cannot. The more a mistaken term would do to the disparities, the more is asked of it.
-constexpr Terms kLeastGainPx = {{0.02, 0.02, 0.2, 0.1, 0.06, 0.05}};
+constexpr Terms kLeastGainPx = {{0.02, 0.02, 0.02, 0.1, 0.06, 0.05}};
 
-// It must also stand this many standard deviations from 0.
+// A pitch and a shift differ only in how they curve the rows, which a lens does too. Taken
+// together they may be large and cancel, and then only the disparities move.
+constexpr double kLeastGainOfBothPx = 0.12;
+
+// A term must also stand this many standard deviations from 0.
 constexpr double kSignificance = 3;
 
 // An inlier lies within so many standard deviations of the fit. One with more leverage than this
@@ -124,7 +128,7 @@ Matches inliers_of(const Matches& matches, const Terms& present) {
   return inliers;
 }
 
-Terms fit(const Matches& matches, bool knows_focal) {
+Terms fit(const Matches& matches) {
   NormalEquations equations;
   for (const Match& match : matches) equations.add(match, match.uncorrected_px, weight_of(match));
   const double chance = square(kSignificance) * equations.mean_square(equations.solve(kAllTerms)) /
@@ -132,9 +136,9 @@ Terms fit(const Matches& matches, bool knows_focal) {
   Terms best = {};
   double least_cost = std::numeric_limits<double>::infinity();
   for (unsigned set = 0; set <= kAllTerms; ++set) {
-    if (has(set, kYaw) && !knows_focal) continue;
     const Terms terms = equations.solve(set);
     double cost = equations.mean_square(terms);
+    if (has(set, kPitch) && has(set, kShift)) cost += square(kLeastGainOfBothPx);
     bool possible = true;
     for (int i = 0; i < kTerms; ++i) {
       if (has(set, i)) cost += square(kLeastGainPx[i]) + chance;

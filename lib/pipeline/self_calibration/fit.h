@@ -13,9 +13,8 @@ using Matches = std::vector<Match>;
 /// Those that agree with the best fit, which is sought from the `present` correction.
 Matches inliers_of(const Matches& matches, const Terms& present);
 
-/// The terms that fit best, with 0 for each that the matches do not determine. A yaw is fitted only
-/// if the focal length is known, since that decides what it does to the disparities.
-Terms fit(const Matches& matches, bool knows_focal);
+/// The terms that fit best, with 0 for each that the matches do not determine.
+Terms fit(const Matches& matches);
 
 /// The root mean square, over the matches, of how far the rows move from one correction to another.
 double distance_px(const Matches& matches, const Terms& from, const Terms& to);

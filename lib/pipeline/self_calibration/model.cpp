@@ -1,6 +1,7 @@
 #include "lib/pipeline/self_calibration/model.h"
 
 #include "lib/rig/rig.h"
+#include "lib/rig/warp.h"
 
 namespace cstereo {
 namespace self_calibration {
@@ -33,6 +34,19 @@ Point rectified(const Camera& camera, const Rotation& rotation, const Point& raw
   return {ray[0] / ray[2], ray[1] / ray[2]};
 }
 
+RectifyMaps unchanging_maps(int width, int height) {
+  RectifyMaps maps;
+  maps.source_width = width;
+  maps.source_height = height;
+  maps.left = Image<SourcePoint>(width, height);
+  for (int y = 0; y < height; ++y) {
+    for (int x = 0; x < width; ++x)
+      maps.left(x, y) = {static_cast<float>(x), static_cast<float>(y)};
+  }
+  maps.right = maps.left;
+  return maps;
+}
+
 }  // namespace
 
 Model::Model(const Rig& calibrated, const Terms& terms) : rig_(calibrated), terms_(terms) {
@@ -43,14 +57,33 @@ Model::Model(const Rig& calibrated, const Terms& terms) : rig_(calibrated), term
   (down.x != 0 ? rig_.right.fx_px : rig_.right.fy_px) *= 1 + terms[kScale];
 
   const Matrix left = turn(view.left_rotation, {{0, 0, terms[kLeftRoll]}});
-  const Matrix right = turn(view.right_rotation, {{terms[kPitch], terms[kYaw], terms[kRoll]}});
+  const Matrix right = turn(view.right_rotation, {{terms[kPitch], 0, terms[kRoll]}});
   rig_.rotation = times(times(right, rig_.rotation), geometry::inverse(left));
   rig_.translation_m = times(right, rig_.translation_m);
 }
 
-Match Model::match(const Corner& corner, const Shift& shift) const {
+double Model::bent_row(double x, double y) const {
+  const RectifiedGeometry& ideal = rig_.view.geometry;
+  const double across = (x - ideal.right_cx_px) / ideal.focal_px;
+  return ideal.cy_px + (y - ideal.cy_px) / (1 + terms_[kYaw] * across);
+}
+
+std::shared_ptr<const RectifyMaps> Model::maps() const {
+  std::shared_ptr<const RectifyMaps> turned = rectify(rig_).maps;
+  if (terms_[kYaw] == 0) return turned;
+  if (!turned) turned = std::make_shared<RectifyMaps>(unchanging_maps(rig_.width, rig_.height));
+  const std::shared_ptr<RectifyMaps> maps = std::make_shared<RectifyMaps>(*turned);
+  for (int y = 0; y < maps->right.height(); ++y) {
+    for (int x = 0; x < maps->right.width(); ++x) {
+      maps->right(x, y) = sample(turned->right, x, bent_row(x, y));
+    }
+  }
+  return maps;
+}
+
+Match Model::match(const sparse::Corner& corner, const sparse::Shift& shift) const {
   const Point left = {corner.x - 0.5, corner.y - 0.5};
-  const Point right = {left.x + shift.x_px, left.y + shift.y_px};
+  const Point right = {left.x + shift.x_px, bent_row(left.x + shift.x_px, left.y + shift.y_px)};
   const RectifiedGeometry& ideal = rig_.view.geometry;
   const auto raw = [&](const Camera& camera, const Rotation& rotation, Point point, double cx_px) {
     const Vector ray = {
@@ -82,7 +115,8 @@ void Model::linearise(Match& match) const {
   slopes[kShift] = focal_px * (below.y - right.y);
   slopes[kScale] =
       slopes[kShift] * (down.x * (raw.x - rig_.right.cx_px) + down.y * (raw.y - rig_.right.cy_px));
-  match.uncorrected_px = focal_px * (right.y - left.y) + dot(slopes, terms_);
+  const double straightened = right.y * (1 + terms_[kYaw] * right.x);
+  match.uncorrected_px = focal_px * (straightened - left.y) + dot(slopes, terms_);
 }
 
 }  // namespace self_calibration

@@ -2,13 +2,14 @@
 #pragma once
 
 #include "cstereo/rig.h"
-#include "lib/pipeline/self_calibration/corners.h"
+#include "lib/pipeline/sparse/corners.h"
 #include "lib/rig/lens.h"
 
 namespace cstereo {
 namespace self_calibration {
 
-/// As the fields of Correction.
+/// As the fields of Correction. kYaw bends the right image's rows as a yaw does, and moves nothing
+/// along them: rows cannot tell a yaw from a faulty lens model, and it would change every depth.
 enum Term { kPitch, kRoll, kYaw, kLeftRoll, kShift, kScale, kTerms };
 using Terms = std::array<double, kTerms>;
 
@@ -20,7 +21,7 @@ inline double dot(const Terms& a, const Terms& b) {
 
 /// A point of the scene that both cameras see.
 struct Match {
-  Corner corner;                ///< In the rectified left image that it was found in.
+  sparse::Corner corner;        ///< In the rectified left image that it was found in.
   geometry::Point left, right;  ///< In the raw images, so that it holds under any correction.
   double variance_px2;          ///< Of the difference between its rectified rows.
   double motion_px;             ///< How far down it has moved since the pair before.
@@ -37,17 +38,23 @@ class Model {
  public:
   Model(const Rig& calibrated, const Terms& terms);
 
-  /// It has the calibration's rectified geometry, as its view.
+  /// It has the calibration's rectified geometry, as its view, and every term but kYaw.
   const Rig& rig() const { return rig_; }
 
   const Terms& terms() const { return terms_; }
 
-  /// Of a pair that rig() has rectified.
-  Match match(const Corner& corner, const Shift& shift) const;
+  /// With every term. Null if they would change nothing.
+  std::shared_ptr<const RectifyMaps> maps() const;
+
+  /// Of a pair that maps() have rectified.
+  Match match(const sparse::Corner& corner, const sparse::Shift& shift) const;
 
   void linearise(Match& match) const;
 
  private:
+  /// The row of rig()'s right image that maps() bring to a point.
+  double bent_row(double x, double y) const;
+
   Rig rig_;
   Terms terms_;
 };

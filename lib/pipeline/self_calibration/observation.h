@@ -2,11 +2,14 @@
 #pragma once
 
 #include "cstereo/options.h"
-#include "lib/pipeline/self_calibration/corners.h"
 #include "lib/pipeline/self_calibration/fit.h"
+#include "lib/pipeline/sparse/corners.h"
 
 namespace cstereo {
 namespace self_calibration {
+
+using sparse::Corner;
+using sparse::Pyramid;
 
 /// Seeks corners of the left image in the right one, over the range of `options`. Returns the
 /// matches that agree on the rows, or none if they are too few or too close together to rely on.

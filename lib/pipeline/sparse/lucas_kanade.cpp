@@ -1,6 +1,6 @@
 // This is Baker and Matthews's inverse compositional form: the gradients are the patch's own, so
 // they are worked out once.
-#include "lib/pipeline/self_calibration/lucas_kanade.h"
+#include "lib/pipeline/sparse/lucas_kanade.h"
 
 #include <algorithm>
 #include <numeric>
@@ -8,10 +8,8 @@
 #include "lib/rig/matrix.h"
 
 namespace cstereo {
-namespace self_calibration {
+namespace sparse {
 namespace {
-
-using health::Grey;
 
 constexpr int kPixels = kPatchSide * kPatchSide;
 constexpr double kMiddle = (kPatchSide - 1) / 2.0;
@@ -132,5 +130,5 @@ bool refine(const Grey& from, int x, int y, const Grey& to, Shift& shift) {
   return true;
 }
 
-}  // namespace self_calibration
+}  // namespace sparse
 }  // namespace cstereo

@@ -1,11 +1,14 @@
-#include "lib/pipeline/health/band.h"
+#include "lib/pipeline/sparse/band.h"
 
 #include <algorithm>
 #include <cmath>
+#include <vector>
 
 namespace cstereo {
-namespace health {
+namespace sparse {
 namespace {
+
+constexpr float kLeastLead = 0.1F;  // Of a unique peak, over the best score elsewhere.
 
 constexpr int kClip = 15;
 static_assert(kClip * kClip * kPatchWidth * kPatchHeight <= INT16_MAX,
@@ -33,6 +36,27 @@ void add_products(const std::int16_t* patch_row, const std::int16_t* row, int co
     for (int i = 0; i < kPatchWidth; ++i) sum += weights[i] * row[x + i];
     sums[x] = sum;
   }
+}
+
+// Compilers vectorise a count, but neither an early exit nor the maximum of floats.
+int count_above(const float* scores, int begin, int end, float limit) {
+  int above = 0;
+  for (int i = begin; i < end; ++i) above += scores[i] > limit;
+  return above;
+}
+
+int index_of_greatest(const std::vector<float>& scores) {
+  constexpr int kRun = 32;
+  const int count = static_cast<int>(scores.size());
+  int best = 0;
+  for (int begin = 0; begin < count; begin += kRun) {
+    const int end = std::min(begin + kRun, count);
+    if (count_above(scores.data(), begin, end, scores[best]) == 0) continue;
+    for (int i = begin; i < end; ++i) {
+      if (scores[i] > scores[best]) best = i;
+    }
+  }
+  return best;
 }
 
 }  // namespace
@@ -66,24 +90,33 @@ void Band::measure_patches() {
   }
 }
 
-std::vector<float> Band::correlate(const Band& other, int x, int y, int first_x, int last_x,
-                                   int top) const {
-  std::vector<float> scores(last_x - first_x + 1);
-  const int begin = std::max(first_x, 0), count = std::min(last_x, this->last_x()) + 1 - begin;
-  if (count <= 0) return scores;
-
-  const int their_row = y - other.first_top_, our_row = top - first_top_;
-  std::vector<std::int16_t> sums(count);
-  for (int i = 0; i < kPatchHeight; ++i) {
-    add_products(&other.gradient_(x, their_row + i), &gradient_(begin, our_row + i), count,
-                 sums.data());
-  }
+Peak Band::seek(const Band& other, int x, int y, const Rect& places) const {
+  const int columns = places.width, count = columns * places.height;
+  const int their_row = y - other.first_top_;
   const float scale = other.inverse_norm_(x, their_row);
-  const float* inverse_norms = &inverse_norm_(begin, our_row);
-  float* out = &scores[begin - first_x];
-  for (int i = 0; i < count; ++i) out[i] = sums[i] * scale * inverse_norms[i];
-  return scores;
+  std::vector<float> scores(count);
+  std::vector<std::int16_t> sums;
+  for (int row = 0; row < places.height; ++row) {
+    const int our_row = places.y + row - first_top_;
+    sums.assign(columns, 0);
+    for (int i = 0; i < kPatchHeight; ++i) {
+      add_products(&other.gradient_(x, their_row + i), &gradient_(places.x, our_row + i), columns,
+                   sums.data());
+    }
+    const float* inverse_norms = &inverse_norm_(places.x, our_row);
+    float* out = scores.data() + row * columns;
+    for (int i = 0; i < columns; ++i) out[i] = sums[i] * scale * inverse_norms[i];
+  }
+
+  const int best = index_of_greatest(scores), column = best % columns, row = best / columns;
+  const float rival = scores[best] - kLeastLead;
+  int rivals = count_above(scores.data(), 0, count, rival);
+  for (int i = std::max(row - kPeakReach, 0); i <= row + kPeakReach && i < places.height; ++i) {
+    rivals -= count_above(scores.data() + i * columns, std::max(column - kPeakReach, 0),
+                          std::min(column + kPeakReach + 1, columns), rival);
+  }
+  return {places.x + column, places.y + row, scores[best], rivals == 0};
 }
 
-}  // namespace health
+}  // namespace sparse
 }  // namespace cstereo

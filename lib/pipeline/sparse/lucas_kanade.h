@@ -3,10 +3,10 @@
 // its brightness and contrast.
 #pragma once
 
-#include "lib/pipeline/health/band.h"
+#include "lib/pipeline/sparse/band.h"
 
 namespace cstereo {
-namespace self_calibration {
+namespace sparse {
 
 constexpr int kPatchSide = 16;
 
@@ -18,7 +18,7 @@ struct Shift {
 
 /// Improves `shift`, which must be right to about a pixel, for the patch of `from` whose top left
 /// corner is (x, y). Returns false, and leaves it as it is, if the two do not come to look alike.
-bool refine(const health::Grey& from, int x, int y, const health::Grey& to, Shift& shift);
+bool refine(const Grey& from, int x, int y, const Grey& to, Shift& shift);
 
-}  // namespace self_calibration
+}  // namespace sparse
 }  // namespace cstereo

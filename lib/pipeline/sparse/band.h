@@ -2,17 +2,26 @@
 #pragma once
 
 #include <cstdint>
-#include <vector>
 
 #include "cstereo/image.h"
 
 namespace cstereo {
-namespace health {
+namespace sparse {
 
 using Grey = ImageView<const std::uint8_t>;
 
 // Wide and low, because a floor's disparity changes from row to row.
 constexpr int kPatchWidth = 16, kPatchHeight = 8;
+
+/// Where a patch is most like another.
+struct Peak {
+  int x, top;
+  float score;  ///< The correlation, -1 to 1.
+  bool unique;  ///< Every other place, but for the peak's own slopes, is clearly less alike.
+};
+
+/// How far a peak's own slopes extend.
+constexpr int kPeakReach = 2;
 
 /// The clipped horizontal gradient of some rows. Clipping makes it much the same under any
 /// exposure, and keeps one strong edge from outvoting the texture beside it. A patch is named by
@@ -28,10 +37,8 @@ class Band {
   /// The sum of a patch's squared gradients.
   int energy(int x, int top) const { return energy_(x, top - first_top_); }
 
-  /// The correlations, -1 to 1, of the patch of `other` at (x, y) with ours at (first_x, top) to
-  /// (last_x, top). Those outside the image are 0.
-  std::vector<float> correlate(const Band& other, int x, int y, int first_x, int last_x,
-                               int top) const;
+  /// Seeks the patch of `other` at (x, y) among ours at `places`, all of which we must hold.
+  Peak seek(const Band& other, int x, int y, const Rect& places) const;
 
  private:
   void measure_patches();
@@ -41,5 +48,5 @@ class Band {
   Image<float> inverse_norm_;
 };
 
-}  // namespace health
+}  // namespace sparse
 }  // namespace cstereo
