@@ -111,6 +111,28 @@ TEST_P(CameraHealth, AFrozenCameraGivesNoDepthFromItsSecondRepeatAtEachEpisode) 
   }
 }
 
+// Its pile is too fine and too faint for the samples to tell it from noise.
+TEST_P(CameraHealth, ACameraThatFreezesOverACarpetGivesNoDepth) {
+  const Grey carpet = noise(2 * kWidth, kHeight, 3, 16);
+  const auto seen = [&](int x, unsigned seed) {
+    Grey view(kWidth, kHeight);
+    for (int y = 0; y < kHeight; ++y) std::copy_n(&carpet(x, y), kWidth, &view(0, y));
+    return exposed(view, 1, 1, seed, [](int, int) { return 110; });
+  };
+  expect_depth({seen(0, 1), seen(6, 2)});
+  show(seen(7, 3), seen(6, 2));
+  for (const int step : {2, 3, 4})
+    EXPECT_EQ(show(seen(7 * step, 3 + step), seen(6, 2)), "the right camera is frozen");
+}
+
+TEST_P(CameraHealth, OneImageOnBothSidesGivesNoDepthButAFarSceneDoes) {
+  const Pair pair = scene(0, 1);
+  EXPECT_EQ(show(pair.left, pair.left), "the left and right images are one and the same");
+  EXPECT_EQ(frame_.right_camera, CameraState::Duplicate);
+  const Pair far = render(kWidth, kHeight, {wall(0)});
+  EXPECT_EQ(show(far.left, far.right), "");
+}
+
 TEST_P(CameraHealth, NoisyCamerasThatBothRepeatAreStalledUnlessTheyAreAVideo) {
   for (const Origin origin : {Origin::Video, Origin::Camera}) {
     start();
@@ -146,6 +168,31 @@ TEST_P(CameraHealth, ACoveredCameraGivesNoDepthHoweverItIsCovered) {
   EXPECT_EQ(said_, expected);
   EXPECT_EQ(show(pair.left, covers[1]), "the right camera is dark or covered");
   EXPECT_EQ(show(covers[2], covers[1]), "both cameras are dark or covered");
+}
+
+TEST_P(CameraHealth, ALensThatIsCoveredInWhiteDoesNotMatchAWhiteSky) {
+  const auto sky = [](int x, int y) { return y < kHeight / 2 && x > y ? 255 : 0; };
+  const auto paper = [](int x, int y) { return 215 + 4 * std::sin(x / 9.0) * std::cos(y / 7.0); };
+  const Grey open = exposed(scene(0, 1).right, 1, 0, 1, sky);
+  for (const Grey& cover : {Grey(kWidth, kHeight, 255), exposed(open, 0, 2, 2, paper)}) {
+    EXPECT_EQ(show(cover, open), "the left camera is dark or covered");
+    EXPECT_EQ(show(open, cover), "the right camera is dark or covered");
+  }
+}
+
+TEST_P(CameraHealth, ALitBoxInADarkYardKeepsItsDepth) {
+  const Rect box(90, 40, 14, 10);
+  const Pair day = render(kWidth, kHeight, {wall(10)});
+  const auto night = [&](const Grey& lit, int shift, unsigned seed) {
+    return exposed(lit, 0, 2, seed, [&](int x, int y) {
+      const bool within = x + shift >= box.x && x + shift < box.x + box.width && y >= box.y &&
+                          y < box.y + box.height;
+      return within ? lit(x, y) : 12;
+    });
+  };
+  EXPECT_EQ(show(night(day.left, 0, 1), night(day.right, 10, 2)), "");
+  EXPECT_NEAR(frame_.disparity(97, 45), 10 * kDisparityScale, 8);
+  EXPECT_NE(show(night(day.left, 0, 3), exposed(day.right, 0, 2, 4)), "");
 }
 
 TEST_P(CameraHealth, UncoveringOneCameraOfAStillSceneDoesNotMakeTheOtherFrozen) {

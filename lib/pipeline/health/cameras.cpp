@@ -16,6 +16,9 @@ constexpr std::uint64_t kFrozenRepeats = 2, kStalledRepeats = 5;
 
 constexpr double kDarkLevel = 75;  // Of 255. A camera's gain lifts darkness well above black.
 
+// Less detail than this is a flat or a saturated image's, which a working camera may repeat.
+constexpr double kFlatDetail = 0.5;
+
 constexpr int kConfident = 128;
 
 // The quarter of an image at its outer edge is left out: what moves there may be seen by one camera
@@ -31,12 +34,19 @@ bool has_moved(const SampleGrid::Sums& before, const SampleGrid::Sums& now, bool
   return moved > SampleGrid::kCount / 200;
 }
 
+bool is_flat_at(const ImageView<const std::uint8_t>& image, int x, int y) {
+  const int here = image(x, y);
+  return image(x - 2, y) == here && image(x + 2, y) == here && image(x, y - 2) == here &&
+         image(x, y + 2) == here;
+}
+
+// Flat pixels are left out, as a lens that is covered in white matches a white sky.
 double confident_share(const Frame& frame) {
   constexpr int kStep = 8;
   int confident = 0;
-  for (int y = kStep / 2; y < frame.confidence.height; y += kStep) {
-    for (int x = kStep / 2; x < frame.confidence.width; x += kStep)
-      confident += frame.confidence(x, y) > kConfident;
+  for (int y = kStep / 2; y + 2 < frame.confidence.height; y += kStep) {
+    for (int x = kStep / 2; x + 2 < frame.confidence.width; x += kStep)
+      confident += frame.confidence(x, y) > kConfident && !is_flat_at(frame.left, x, y);
   }
   const Rect& roi = frame.options.roi;
   const double area = roi.width > 0 ? 1.0 * roi.width * roi.height
@@ -53,6 +63,7 @@ double share_beyond_chance(const Frame& frame) {
 
 std::string fault_of(CameraState left, CameraState right) {
   if (left == CameraState::Stalled) return "the cameras are stalled: both repeat one frame";
+  if (left == CameraState::Duplicate) return "the left and right images are one and the same";
   if (left == CameraState::Dark && right == left) return "both cameras are dark or covered";
   std::string text;
   for (const bool is_left : {true, false}) {
@@ -83,7 +94,7 @@ unsigned CameraMonitor::sample(const TimedPair& pair, const Options& options) {
   origin_ = pair.origin;
   if (!enabled_) return 0;
   take_samples(pair.left, pair.right, options.input_bits);
-  return either_looks_dark() ? unsigned{Frame::kConfidence} : 0;
+  return either_looks_dark() ? Frame::kConfidence | Frame::kLeft : 0;
 }
 
 bool CameraMonitor::suspects_fault() const {
@@ -97,14 +108,19 @@ void CameraMonitor::take_samples(const InputImage& left, const InputImage& right
   int bits = std::max(cameras_[0].grid.bits(), cameras_[1].grid.bits());
   if (bits > 8 && input_bits != 0) bits = input_bits;
   for (Camera& camera : cameras_) camera.contrast = camera.grid.contrast(bits);
+  for (int side = 0; side < 2; ++side)
+    cameras_[side].looks_dark = looks_dark(cameras_[side], cameras_[1 - side]);
+  // Two sensors' samples never all agree, however far away the scene is.
+  duplicate_ = cameras_[0].contrast.detail >= kFlatDetail &&
+               cameras_[0].grid.sums() == cameras_[1].grid.sums();
 
   for (int side = 0; side < 2; ++side) {
     Camera& camera = cameras_[side];
     const Camera& other = cameras_[1 - side];
-    camera.looks_dark = looks_dark(camera, other);
     if (camera.grid.repeats() == 0 || origin_ == Origin::Stills)
       camera.behind = camera.has_others_first = false;
-    if (camera.behind || camera.contrast.blank() || other.contrast.blank()) continue;
+    if (!both_show_something()) camera.has_others_first = false;
+    if (camera.behind || !both_show_something()) continue;
     if (camera.has_others_first) {
       const int step =
           std::lround(std::max(2.0, other.contrast.detail / 4) * SampleGrid::grey_level(bits));
@@ -116,15 +132,29 @@ void CameraMonitor::take_samples(const InputImage& left, const InputImage& right
   }
 }
 
-// A bright, blank image is a wall or fog if the other camera sees the same.
+// A lens that is covered or uncovered is no motion of the scene. A blank image does count, as the
+// samples cannot tell a carpet from noise.
+bool CameraMonitor::both_show_something() const {
+  for (const Camera& camera : cameras_) {
+    if (camera.contrast.detail < kFlatDetail || camera.state == CameraState::Dark) return false;
+  }
+  return cameras_[0].looks_dark == cameras_[1].looks_dark;
+}
+
+// A blank image is a wall or fog if it is bright and the other camera sees the same, and a night
+// scene if both see something small at one height.
 bool CameraMonitor::looks_dark(const Camera& camera, const Camera& other) const {
   const SampleGrid::Contrast &own = camera.contrast, &others = other.contrast;
-  if (own.level < kDarkLevel) return own.blank() || others.detail > 8 * own.detail;
-  return own.blank() && !others.blank() && others.detail > 2 * own.detail;
+  if (others.detail > (own.blank() ? 1.5 : 4) * std::max(own.detail, kFlatDetail)) return true;
+  const std::uint32_t near_spots = own.spot_rows | own.spot_rows << 1 | own.spot_rows >> 1;
+  const bool as_little = others.blank() || others.structure < 3 * own.structure;
+  return own.level < kDarkLevel && own.blank() &&
+         !(as_little && (near_spots & others.spot_rows) != 0);
 }
 
 CameraState CameraMonitor::state_of(const Camera& camera) const {
   if (!enabled_) return CameraState::Working;
+  if (duplicate_) return CameraState::Duplicate;
   if (camera.looks_dark && !pair_matches_) return CameraState::Dark;
   const auto stuck = [](const Camera& any) {
     return any.grid.repeats() >= kStalledRepeats && any.grid.has_shown_noise() &&
@@ -175,7 +205,7 @@ void clear_depth(const DepthOutputs& outputs) {
 }  // namespace pipeline
 
 const char* to_string(CameraState state) {
-  const char* const names[] = {"working", "frozen", "stalled", "dark"};
+  const char* const names[] = {"working", "frozen", "stalled", "dark", "duplicate"};
   return names[static_cast<int>(state)];
 }
 

@@ -1,4 +1,5 @@
-// Finds cameras that are frozen, stalled or dark, and takes the depth out of their pairs.
+// Finds cameras that are frozen, stalled, dark or duplicates, and takes the depth out of their
+// pairs.
 #pragma once
 
 #include <array>
@@ -42,13 +43,14 @@ class CameraMonitor {
 
   void take_samples(const InputImage& left, const InputImage& right, int input_bits);
   bool looks_dark(const Camera& camera, const Camera& other) const;
+  bool both_show_something() const;
   bool either_looks_dark() const { return cameras_[0].looks_dark || cameras_[1].looks_dark; }
   CameraState state_of(const Camera& camera) const;
 
   Pipeline::Mode mode_;
   TimedPair::Origin origin_ = TimedPair::Origin::Camera;
   std::array<Camera, 2> cameras_;
-  bool enabled_ = false;
+  bool enabled_ = false, duplicate_ = false;
   bool pair_matches_ = true;  // Though it looks dark.
 };
 

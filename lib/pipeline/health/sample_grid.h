@@ -26,6 +26,7 @@ class SampleGrid {
     double level = 0;        ///< The mean.
     double detail = 0;       ///< The mean second difference along the grid's rows.
     double structure = 100;  ///< The percentage of those differences that stand out from the noise.
+    std::uint32_t spot_rows = 0;  ///< A bit for each row of the grid in which a spot does.
 
     bool blank() const { return structure < 2; }
   };
@@ -75,11 +76,14 @@ class SampleGrid {
     const int threshold = std::max({4 * unit, level / 16, 12 * noise});
     int outstanding = 0;
     for (int row = 0; row < kCount; row += kColumns) {
+      const int before = outstanding;
       for (int i = row + 1; i < row + kColumns - 1; ++i) {
         const int curvature = std::abs(2 * sums_[i] - sums_[i - 1] - sums_[i + 1]);
         detail += curvature;
         outstanding += curvature > threshold;
       }
+      // A spot changes three differences, and noise seldom more than one.
+      if (outstanding - before >= 2) result.spot_rows |= 1U << row / kColumns;
     }
     result.level = 1.0 * level / unit;
     result.detail = 1.0 * detail / kCount / unit;
