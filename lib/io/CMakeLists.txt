@@ -39,6 +39,16 @@ target_link_libraries(cstereo_io
   PRIVATE cstereo::files opencv_imgproc ${CSTEREO_OPENCV_CODECS} ZLIB::ZLIB TIFF::TIFF ${JPEG_LIBRARIES}
 )
 
+# It writes PNG files faster. Recent systems have it, as libtiff's package needs it.
+find_path(CSTEREO_DEFLATE_INCLUDE_DIR libdeflate.h)
+find_library(CSTEREO_DEFLATE_LIBRARY deflate)
+if(CSTEREO_DEFLATE_INCLUDE_DIR AND CSTEREO_DEFLATE_LIBRARY)
+  target_sources(cstereo_io PRIVATE png_writer.cpp)
+  target_compile_definitions(cstereo_io PRIVATE CSTEREO_HAS_LIBDEFLATE)
+  target_include_directories(cstereo_io SYSTEM PRIVATE ${CSTEREO_DEFLATE_INCLUDE_DIR})
+  target_link_libraries(cstereo_io PRIVATE ${CSTEREO_DEFLATE_LIBRARY})
+endif()
+
 if(CSTEREO_ROS OR CSTEREO_PYTHON)
   # The pixels of ROS's images, for the ROS 1 node and the Python package. It needs no ROS.
   cstereo_add_library(ros_image ros_image.cpp)

@@ -18,6 +18,9 @@ void require_host_pixels(const std::string& path, const char* what, const ImageV
   throw Error("cannot write " + path + ": " + what + " is empty, or not in host memory");
 }
 
+/// Of an 8-bit or 16-bit image, grey or BGR. Only a build with CSTEREO_HAS_LIBDEFLATE has this.
+std::string encode_png(const cv::Mat& image);
+
 /// A one-channel PFM of `to_float(pixel)`. The format puts the bottom row first.
 template <typename Pixel, typename ToFloat>
 std::string encode_pfm(const ImageView<Pixel>& view, ToFloat to_float) {

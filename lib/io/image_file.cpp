@@ -3,6 +3,7 @@
 #include "cstereo/io.h"
 #include "lib/base/size_text.h"
 #include "lib/io/decode.h"
+#include "lib/io/encode.h"
 #include "lib/io/files.h"
 #include "lib/io/opencv_compat.h"
 
@@ -89,6 +90,9 @@ std::string encode_image(const std::string& path, const cv::Mat& image) {
   require_image_format(path, image.type());
   std::vector<uchar> bytes;
   try {
+#ifdef CSTEREO_HAS_LIBDEFLATE
+    if (support::extension_of(path) == ".png") return io::encode_png(image);
+#endif
     if (cv::imencode(support::extension_of(path), image, bytes)) {
       return {bytes.begin(), bytes.end()};
     }

@@ -284,6 +284,15 @@ TEST_F(ImageFile, RefusalsNameTheCause) {
   }
 }
 
+TEST_F(ImageFile, APngHoldsEveryBitOfAnyImageOrPartOfOne) {
+  for (const int type : {CV_8UC1, CV_8UC3, CV_16UC1, CV_16UC3}) {
+    const cv::Mat whole = noise_matrix(500, 400, type);
+    for (const cv::Mat& image : {whole, whole({3, 5, 37, 11}), whole({9, 9, 1, 1})}) {
+      EXPECT_TRUE(same_matrix(decode_image("a.png", encode_image("a.png", image)), image));
+    }
+  }
+}
+
 TEST_F(ImageFile, AFormatThatWouldLoseBitsIsRefused) {
   EXPECT_THROW(write_image(folder / "a.jpg", noise_matrix(4, 4, CV_16UC1)), OptionError);
   EXPECT_THROW(write_image(folder / "a.gif", noise_matrix(4, 4, CV_8UC1)), OptionError);
