@@ -4,6 +4,13 @@
 #include <cmath>
 #include <vector>
 
+// The loader picks the copy that the processor can run, which ThreadSanitizer does not survive.
+#if defined(__x86_64__) && defined(__GLIBC__) && __GNUC__ >= 7 && !defined(__SANITIZE_THREAD__)
+#define CSTEREO_ALSO_FOR_AVX2 __attribute__((target_clones("avx2", "default")))
+#else
+#define CSTEREO_ALSO_FOR_AVX2
+#endif
+
 namespace cstereo {
 namespace sparse {
 namespace {
@@ -27,6 +34,7 @@ void sobel_row(const Grey& image, int y, int sixteenths, std::int16_t* out) {
   }
 }
 
+CSTEREO_ALSO_FOR_AVX2
 void add_products(const std::int16_t* patch_row, const std::int16_t* row, int count,
                   std::int16_t* sums) {
   std::int16_t weights[kPatchWidth];  // A copy cannot alias the sums.
