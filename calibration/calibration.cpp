@@ -132,55 +132,45 @@ Calibration::Calibration(const std::vector<std::string>& paths, const Calibratio
 }
 
 Rig Calibration::rig_for(int width, int height, Notes* notes) const {
-  return calibration::with_field_of_view(fit_to(rigs_, width, height, notes),
-                                         hints_.field_of_view_deg);
+  return calibration::settled(fit_to(rigs_, width, height, notes), notes);
 }
 
 Rig Calibration::operator()(int width, int height, Notes* notes) const {
   notes->insert(notes->end(), notes_.begin(), notes_.end());
-  if (rigs_[0].width != 0) return rig_for(width, height, notes);
+  if (rigs_[0].width != 0) return fit_to(rigs_, width, height, notes);
+  if (first_.width == 0) first_ = fit_to(rigs_, width, height, nullptr);
   // A data set's rectified images may differ by a border, as KITTI's do, with one focal length.
   const auto is_near = [](int side, int first) { return std::abs(side - first) <= 0.03 * first; };
-  if (first_.width == 0) first_ = fit_to(rigs_, width, height, nullptr);
-  if (is_near(width, first_.width) && is_near(height, first_.height))
-    return rig_for(width, height, notes);
-  return calibration::with_field_of_view(fit_to({first_}, width, height, notes),
-                                         hints_.field_of_view_deg);
+  const bool alike = is_near(width, first_.width) && is_near(height, first_.height);
+  return fit_to(alike ? rigs_ : std::vector<Rig>{first_}, width, height, notes);
+}
+
+Rig Calibration::with_size(Rig rig, int width, int height, Notes* notes) const {
+  rig = paths_.empty() ? centred(rig, width, height) : sized_by_frames(rig, width, height, name_);
+  if (notes && !paths_.empty()) {
+    notes->push_back(name_ + ": no image size is stated; taken as " + size_text(width, height) +
+                     " (" + spelt(hint::kSize) + " says otherwise)");
+  }
+  return calibration::with_field_of_view(rig, hints_.field_of_view_deg);
 }
 
 Rig Calibration::fit_to(const std::vector<Rig>& rigs, int width, int height, Notes* notes) const {
-  const std::string frames = size_text(width, height);
-  const auto noted = [&](const Rig& rig, const std::string& sentence) {
-    if (notes) notes->push_back(name_ + ": " + sentence);
-    return rig;
-  };
   std::vector<std::string> sizes;
   std::vector<Rig> of_same_shape;
   for (const Rig& rig : rigs) {
     if (rig.width == width && rig.height == height) return rig;
-    if (rig.width == 0 && paths_.empty()) return centred(rig, width, height);
-    if (rig.width == 0) {
-      return noted(sized_by_frames(rig, width, height, name_),
-                   "no image size is stated; taken as " + frames + " (" + spelt(hint::kSize) +
-                       " says otherwise)");
-    }
+    if (rig.width == 0) return with_size(rig, width, height, notes);
     if (calibration::has_shape(rig, width, height)) of_same_shape.push_back(rig);
     sizes.push_back(size_text(rig.width, rig.height));
   }
   // A camera's modes crop its sensor differently, so it matters which one the frames came from.
   if (rigs.size() > 1 && (of_same_shape.size() != 1 || hints_.fit == CalibrationHints::Fit::Crop)) {
     throw Error(name_ + ": made for " + text::join(sizes, " or ") + " images, but the frames are " +
-                frames + "; say which they were cropped or resized from with " +
+                size_text(width, height) + "; say which they were cropped or resized from with " +
                 spelt(hint::kSize));
   }
-  try {
-    std::string how;
-    const Rig rig = calibration::fitted(rigs.size() > 1 ? of_same_shape[0] : rigs[0], width, height,
-                                        hints_.fit, format_ == calibration::kDepthAi, how);
-    return noted(rig, how);
-  } catch (const Error& error) {
-    throw Error(name_ + ": " + error.what());
-  }
+  return calibration::fitted(rigs.size() > 1 ? of_same_shape[0] : rigs[0], width, height,
+                             {name_, hints_, format_ == calibration::kDepthAi}, notes);
 }
 
 }  // namespace cstereo

@@ -44,6 +44,69 @@ Rig cropped(Rig rig, int width, int height) {
   return rig;
 }
 
+// From a rig's size to that of the frames.
+struct Change {
+  Rig rig;
+  int width, height;
+  Fitting fitting;
+
+  std::string opening() const {
+    return fitting.name + ": made for " + size_text(rig.width, rig.height) + " images, ";
+  }
+
+  // `other` is the fit that the user may have meant, if there is one.
+  Rig made(const Rig& result, const std::string& how, const std::string& other,
+           Notes* notes) const {
+    const bool guessed = fitting.hints.fit == Fit::Auto && !other.empty();
+    if (notes) {
+      notes->push_back(opening() + "and " + how + " to " + size_text(width, height) +
+                       (guessed ? " (" + spelt(hint::kFit, other) + " says otherwise)" : ""));
+    }
+    return with_field_of_view(result, fitting.hints.field_of_view_deg);
+  }
+
+  Rig as_scaled(Notes* notes) const {
+    return made(resized(rig, width, height), "scaled", "crop", notes);
+  }
+
+  Rig as_cropped(Notes* notes) const {
+    return made(cropped(rig, width, height), "cropped about their middle", "scale", notes);
+  }
+
+  // Frames that are larger than the rig's may reach past where its lenses' formulas hold.
+  bool can_be_cropped() const {
+    try {
+      cropped(rig, width, height);
+      return true;
+    } catch (const Error&) {
+      return false;
+    }
+  }
+
+  [[noreturn]] void refuse() const {
+    throw Error(opening() + "but the frames are " + size_text(width, height) + "; give " +
+                spelt(hint::kFit, "scale") + " if they are resized, or " +
+                spelt(hint::kFit, "crop") +
+                " if they are cut from the middle, pixel for pixel. If they are both, calibrate at "
+                "that size; if the stated size is wrong, give " +
+                spelt(hint::kSize));
+  }
+
+  // For frames of the rig's shape. The offset between the raw images' rows is scaled by resizing,
+  // and kept by cropping. A rig that has drifted can mimic either, so the winner must fit closely.
+  // Without a winner, a whole factor is taken for binning, unless a crop fits far better.
+  Rig by_rows(const RowError& row_error_px, Notes* notes) const {
+    constexpr double kAlignedPx = 0.3, kApartPx = 1;
+    const double if_scaled = row_error_px(as_scaled(nullptr));
+    const double if_cropped = can_be_cropped() ? row_error_px(as_cropped(nullptr)) : HUGE_VAL;
+    if (if_scaled <= kAlignedPx && if_cropped >= kApartPx) return as_scaled(notes);
+    if (if_cropped <= kAlignedPx && if_scaled >= kApartPx) return as_cropped(notes);
+    if (!is_binned(rig.width, width) || (if_scaled > kAlignedPx && if_cropped < if_scaled / 2))
+      refuse();
+    return as_scaled(notes);
+  }
+};
+
 }  // namespace
 
 // Sides are rounded when an image is resized, so a pixel either way is the same shape.
@@ -52,32 +115,28 @@ bool has_shape(const Rig& rig, int width, int height) {
   return std::fabs(rig.height * across - height) <= std::max(1.0, across);
 }
 
-Rig fitted(const Rig& rig, int width, int height, Fit fit, bool bins_and_crops, std::string& note) {
+Rig fitted(const Rig& rig, int width, int height, const Fitting& fitting, Notes* notes) {
   geometry::validate_size("image", width, height);
-  const std::string made = "made for " + size_text(rig.width, rig.height) + " images";
-  const std::string frames = size_text(width, height);
-  const auto unless = [&](const char* other) {
-    return fit == Fit::Auto ? " (" + spelt(hint::kFit, other) + " says otherwise)" : "";
-  };
-  const bool binned = fit == Fit::Auto && is_binned(rig.width, width);
-  if (fit == Fit::Scale || (binned && has_shape(rig, width, height))) {
-    note = made + ", and scaled to " + frames + unless("crop");
-    return resized(rig, width, height);
+  const Change change = {rig, width, height, fitting};
+  if (fitting.hints.fit == Fit::Scale) return change.as_scaled(notes);
+  if (fitting.hints.fit == Fit::Crop) return change.as_cropped(notes);
+  if (has_shape(rig, width, height)) {
+    Rig guess = change.as_scaled(nullptr);
+    guess.settle = [change](const RowError& row_error_px, Notes* later_notes) {
+      return change.by_rows(row_error_px, later_notes);
+    };
+    return guess;
   }
-  if (fit == Fit::Crop || is_trimmed(rig, width, height)) {
-    note = made + ", and cropped about their middle to " + frames + unless("scale");
-    return cropped(rig, width, height);
-  }
+  if (is_trimmed(rig, width, height)) return change.as_cropped(notes);
   const int binned_height = static_cast<int>(std::lround(1.0 * rig.height * width / rig.width));
-  if (binned && bins_and_crops && height < binned_height) {
-    note = made + ", binned to " + size_text(width, binned_height) + " and cropped to " + frames;
-    return cropped(resized(rig, width, binned_height), width, height);
-  }
-  throw Error(made + ", but the frames are " + frames + "; give " + spelt(hint::kFit, "scale") +
-              " if they are resized, or " + spelt(hint::kFit, "crop") +
-              " if they are cut from the middle, pixel for pixel. If they are both, calibrate at "
-              "that size; if the stated size is wrong, give " +
-              spelt(hint::kSize));
+  if (!fitting.bins_and_crops || !is_binned(rig.width, width) || height > binned_height)
+    change.refuse();
+  return change.made(cropped(resized(rig, width, binned_height), width, height),
+                     "binned to " + size_text(width, binned_height) + " and cropped", "", notes);
+}
+
+Rig settled(const Rig& rig, Notes* notes) {
+  return rig.settle ? rig.settle([](const Rig&) { return NAN; }, notes) : rig;
 }
 
 // Zooms about the middle of the image, whose ray has the slope `aside`. The edges' slopes are

@@ -44,6 +44,7 @@ cstereo_add_library(core
   pipeline/health/cameras.cpp
   pipeline/health/check.cpp
   pipeline/health/monitor.cpp
+  pipeline/health/row_error.cpp
   pipeline/health/survey.cpp
   pipeline/health/verdict.cpp
   pipeline/navigation/depth_range.cpp

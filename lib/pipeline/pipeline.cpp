@@ -12,6 +12,7 @@
 #include "lib/pipeline/gpu_queue.h"
 #include "lib/pipeline/health/cameras.h"
 #include "lib/pipeline/health/monitor.h"
+#include "lib/pipeline/health/row_error.h"
 #include "lib/pipeline/navigation/navigator.h"
 #include "lib/pipeline/navigation/plan.h"
 #include "lib/pipeline/overlay/painter.h"
@@ -125,12 +126,28 @@ struct __attribute__((visibility("hidden"))) Pipeline::State {
     pool.set_page_locked(gpu ? gpu->page_locked_outputs() : 0);
   }
 
+  // A note opens with its file's name. A data set may have hundreds of files with the same note.
+  void tell(const std::vector<std::string>& notes) {
+    for (const std::string& note : notes) notices.add_once(note.substr(note.find(": ") + 1), note);
+  }
+
   const Rectifier::Sized& calibrated(int raw_width, int raw_height) {
     std::vector<std::string> notes;
     const Rectifier::Sized& sized = rectifier.for_size(raw_width, raw_height, &notes);
-    // A note opens with its file's name. A data set may have hundreds of files with the same note.
-    for (const std::string& note : notes) notices.add_once(note.substr(note.find(": ") + 1), note);
+    tell(notes);
     return sized;
+  }
+
+  // A rig that is a guess is settled by the first pair of its size.
+  void settle_rig(const TimedPair& pair) {
+    const Rig* rig = calibrated(pair.left.width, pair.left.height).rig.get();
+    if (!rig || !rig->settle) return;
+    std::vector<std::string> notes;
+    const auto error_px = [&](const Rig& tried) {
+      return pipeline::row_error_px(pair, tried, options);
+    };
+    rectifier.settle(pair.left.width, pair.left.height, error_px, &notes);
+    tell(notes);
   }
 
   void fit_to(int raw_width, int raw_height) {
@@ -334,6 +351,7 @@ void Pipeline::submit(const TimedPair& pair, unsigned outputs) {
   if (in_flight() > 0 && (state.jobs.back().feeds_back || pair.origin != state.last_origin))
     state.complete_all();
   state.last_origin = pair.origin;
+  state.settle_rig(pair);
   state.fit_to(pair.left.width, pair.left.height);
   if (!pipeline::follows_on(pair, state.last_time_ns)) state.reset_history();
   state.last_time_ns = pair.time_ns;

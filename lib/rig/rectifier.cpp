@@ -44,4 +44,11 @@ const Rectifier::Sized& Rectifier::for_size(int width, int height,
   return by_size_[size] = entry;
 }
 
+void Rectifier::settle(int width, int height, const RowError& row_error_px,
+                       std::vector<std::string>* notes) {
+  Sized& entry = by_size_.at({width, height});
+  const Rig rig = entry.rig->settle(row_error_px, notes);
+  entry = {sized(rectify(rig), width, height), std::make_shared<const Rig>(rig)};
+}
+
 }  // namespace cstereo

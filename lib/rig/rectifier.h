@@ -29,6 +29,9 @@ class Rectifier {
   /// For raw images of this size. The first call for a size may add to `notes`.
   const Sized& for_size(int width, int height, std::vector<std::string>* notes);
 
+  /// Replaces the rig for this size, which is a guess, with the one that its `settle` gives.
+  void settle(int width, int height, const RowError& row_error_px, std::vector<std::string>* notes);
+
  private:
   Sized ready_;
   RigForSize rig_for_;

@@ -221,6 +221,16 @@ TEST_F(Recordings, OnlyWhatIsMissingOrOutOfDateIsMatchedAgain) {
   expect_done(with(run, {"--no-resume"}), "matched 5 of 5");
 }
 
+TEST_F(Recordings, AFocalLengthIsOfTheFirstImagesInEveryShard) {
+  write_pair("1.png", 10, 192, 80);
+  write_pair("2.png", 5, 96, 40);
+  for (const char* shard : {"1/1", "2/2"}) {
+    match({"l", "r", "-o", "maps", "--depth", "depth", "--focal", "100", "--baseline", "0.1",
+           "--no-subpixel", "--no-resume", "--shard", shard});
+    EXPECT_EQ(read_image("depth/2.png").at<std::uint16_t>(20, 48), 1000) << shard;
+  }
+}
+
 TEST_F(Recordings, EveryChangeOfTheCommandThatMattersMatchesAgain) {
   folder.write("calib.txt", middlebury_file(100, 0));
   folder.write("s.yaml", "p1: 9\n");

@@ -1,5 +1,9 @@
 // Frames of another size than the calibrated one, and rigs that need an unusual view.
+#include <opencv2/imgproc/imgproc.hpp>
+
 #include "cstereo/camera_info.h"
+#include "cstereo/opencv.h"
+#include "cstereo/pipeline.h"
 #include "tests/calibration/sample_files.h"
 
 namespace cstereo {
@@ -60,6 +64,70 @@ TEST(Fit, WhatTheSizesDoNotSettleMustBeSaid) {
   EXPECT_EQ(load(rig, Fit::Crop).rig_for(320, 240).left.fx_px, rig.left.fx_px);
 }
 
+// A wall at 2 m, as the rig's cameras see it.
+ImagePair wall_seen_by(const Rig& rig) {
+  cv::Mat texture(300, 400, CV_8U);
+  cv::RNG(1).fill(texture, cv::RNG::UNIFORM, 20, 235);
+  const auto seen = [&](const Camera& camera, double x_m) {
+    const double across = 300 / camera.fx_px;  // Texels a pixel, at 150 a metre.
+    const cv::Matx23d to_texture(across, 0, 200 + 150 * x_m - across * camera.cx_px, 0, across,
+                                 150 - across * camera.cy_px);
+    cv::Mat image;
+    cv::warpAffine(texture, image, to_texture, {rig.width, rig.height},
+                   cv::INTER_CUBIC | cv::WARP_INVERSE_MAP);
+    return image;
+  };
+  return {seen(rig.left, 0), seen(rig.right, -rig.translation_m[0])};
+}
+
+TEST(Fit, TheRowsTellACropFromAScalingOfTheSameShape) {
+  Rig rig;
+  rig.width = 480;
+  rig.height = 320;
+  rig.left = {600, 600, 238, 156};
+  rig.right = {600, 600, 241, 163};
+  rig.translation_m = {{-0.06, 0, 0}};
+  const auto depth_m = [&](const ImagePair& pair, const cv::Size& size, bool crop) {
+    const cv::Rect middle((cv::Point(480, 320) - cv::Point(size)) / 2, size);
+    ImagePair frames = {pair.left(middle), pair.right(middle)};
+    if (!crop) {
+      frames = {};
+      cv::resize(pair.left, frames.left, size, 0, 0, cv::INTER_AREA);
+      cv::resize(pair.right, frames.right, size, 0, 0, cv::INTER_AREA);
+    }
+    Options options;
+    options.disparities = 32;
+    Pipeline pipeline(options);
+    pipeline.set_rig(load(rig));
+    pipeline.prepare(size.width, size.height);
+    const TimedPair timed(input_of(frames.left), input_of(frames.right), 0);
+    return pipeline.process(timed, Frame::kDepthM).depth_m(size.width / 2, size.height / 2);
+  };
+  const ImagePair wall = wall_seen_by(rig);
+  for (const cv::Size& size : {cv::Size(240, 160), {360, 240}}) {
+    for (const bool crop : {false, true})
+      EXPECT_NEAR(depth_m(wall, size, crop), 2, 0.06) << size << crop;
+  }
+}
+
+TEST(Fit, RowsThatDoNotTellLeaveOnlyAWholeFactorBelieved) {
+  const auto settle = [](int width, double if_scaled_px, double if_cropped_px) {
+    Notes notes;
+    const Rig whole = sample_rig(), guess = load(whole)(width, width * 3 / 4, &notes);
+    const auto error_px = [&](const Rig& rig) {
+      return rig.left.fx_px == whole.left.fx_px ? if_cropped_px : if_scaled_px;
+    };
+    return guess.settle(error_px, &notes).left.fx_px / whole.left.fx_px;
+  };
+  EXPECT_EQ(settle(320, NAN, NAN), 0.5);
+  EXPECT_EQ(settle(320, 2, 3), 0.5);
+  EXPECT_THROW(settle(320, 3, 0.8), Error);
+  EXPECT_THROW(settle(320, 0.5, 0.1), Error);
+  EXPECT_THROW(settle(480, NAN, NAN), Error);
+  EXPECT_THROW(settle(480, 0.1, 0.5), Error);
+  EXPECT_THROW(settle(480, 0.8, 3), Error);
+}
+
 TEST(Fit, AFocalLengthIsThatOfTheFirstFrames) {
   CalibrationHints hints;
   hints.focal_px = 500;
@@ -69,7 +137,7 @@ TEST(Fit, AFocalLengthIsThatOfTheFirstFrames) {
   EXPECT_EQ(calibration(640, 480, &notes).left.fx_px, 500);
   EXPECT_EQ(calibration(320, 240, &notes).left.fx_px, 250);
   EXPECT_EQ(calibration(632, 476, &notes).left.fx_px, 500);
-  EXPECT_THROW(calibration(480, 360, &notes), Error);
+  EXPECT_THROW(calibration(480, 480, &notes), Error);
 }
 
 TEST(View, HasTheFieldThatWasAskedFor) {

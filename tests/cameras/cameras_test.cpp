@@ -91,9 +91,9 @@ TEST_F(Cameras, WithoutACalibrationTakeTheModeAskedForOrTheLargestSmoothOne) {
 
 TEST_F(Cameras, ARescaledCalibrationIsWarnedOf) {
   plug_in(0, kElp);
-  const std::string warning = "warning: the calibration is rescaled to this camera's 160x120";
+  const std::string warning = "warning: the calibration is fitted to this camera's 160x120";
   EXPECT_TRUE(contains(run_live(kVideo0 + kTwoFrames + calibration(640, 480)).err, warning));
-  EXPECT_FALSE(contains(run_live(kVideo0 + kTwoFrames + calibration(160, 120)).err, "rescaled"));
+  EXPECT_FALSE(contains(run_live(kVideo0 + kTwoFrames + calibration(160, 120)).err, "is fitted"));
 }
 
 TEST_F(Cameras, CsiOnesGetTheCalibrationsSizeAndTheSameSettings) {

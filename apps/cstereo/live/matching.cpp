@@ -105,7 +105,7 @@ void Matching::warn_if_rescaled(const CapturedPair& pair) {
   const auto& sizes = calibrated_sizes_;
   if (size != size_ && capture_.live() && !sizes.empty() &&
       std::count(sizes.begin(), sizes.end(), size) == 0) {
-    report("warning: the calibration is rescaled to this camera's " + size_text(size[0], size[1]) +
+    report("warning: the calibration is fitted to this camera's " + size_text(size[0], size[1]) +
            " images; if that mode crops the sensor differently, all depths are wrong: use the "
            "calibrated size, or calibrate in this mode");
   }

@@ -150,7 +150,10 @@ int run_match(const Strings& arguments) {
   if (is_data_set) report_layouts(set, own);
   if (inputs.size() == 2 && uncalibrated) warn_of_unused_sensor_file(set);
   // Of several calibrations, a bad one costs only its own pairs.
-  if (jobs.front().sequence == jobs.back().sequence) matcher.enter(jobs.front());
+  if (jobs.front().sequence == jobs.back().sequence) {
+    matcher.enter(jobs.front());
+    matcher.take_size_from(jobs.front());
+  }
   const TaskList tasks = select_tasks(
       jobs, request.selection, run_fingerprint(options, calibration, own), matcher.remembers());
   flags.save_config();

@@ -50,6 +50,17 @@ void PairMatcher::enter(const Job& job) {
   sequence_ = job.sequence;
 }
 
+void PairMatcher::take_size_from(const Job& job) {
+  if (!calibration_ || calibration_->rigs()[0].width != 0) return;
+  if (!support::has_content(job.inputs.left)) return;  // A pipe cannot be read a second time.
+  try {
+    const cv::Size size = size_of_images(job);
+    Notes notes;
+    (*calibration_)(size.width, size.height, &notes);
+  } catch (const Error&) {  // It is named when its turn comes.
+  }
+}
+
 void PairMatcher::submit(const Job& job, ImagePair images, bool replay) {
   const bool sampled = pairs_ < kOrientationInterval || pairs_ % kOrientationInterval == 0;
   ++pairs_;

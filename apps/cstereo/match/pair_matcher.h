@@ -19,6 +19,10 @@ class PairMatcher {
   /// Reads the calibration of the job's sequence, and throws if it cannot give the job's outputs.
   void enter(const Job& job);
 
+  /// Takes a calibration that states no size to be of this job's images, whichever is matched
+  /// first. So a shard or a rerun gives the metres of the whole run.
+  void take_size_from(const Job& job);
+
   /// `images` are read_unless_large()'s. With `replay` nothing comes out: the pipeline only learns
   /// what later pairs depend on.
   void submit(const Job& job, ImagePair images, bool replay = false);

@@ -61,8 +61,9 @@ Cameras read_rig(const std::vector<std::string>& paths, int width, int height, c
   Cameras cameras;
   without_gil([&] {
     const Calibration calibration(paths, hints);
-    if (width != 0 || height != 0) return fit(cameras, calibration(width, height, &cameras.notes));
     cameras.notes = calibration.notes();
+    if (width != 0 || height != 0)
+      return fit(cameras, calibration.rig_for(width, height, &cameras.notes));
     cameras.rig_for = calibration;
     for (const Rig& rig : calibration.rigs()) {
       if (rig.width > 0) cameras.sizes.push_back({{rig.width, rig.height}});

@@ -29,8 +29,7 @@ struct CalibrationHints {
   /// D1, K2, D2, R, T and size.
   std::string keys;
   /// How frames of another size came from the calibrated ones: resized, or cut from their middle.
-  /// Auto takes a whole factor for the first, and a few rows fewer for the second, and refuses the
-  /// rest.
+  /// Auto goes by the sizes and, in a Pipeline, by the rows of the first pair.
   enum class Fit { Auto, Scale, Crop } fit = Fit::Auto;
   double field_of_view_deg = 0;  ///< Of the rectified images, across.
 };
@@ -70,12 +69,14 @@ class CSTEREO_API Calibration {
   /// CalibrationHints::fit says, with a note. Throws Error if it cannot be told which.
   Rig rig_for(int width, int height, Notes* notes = nullptr) const;
 
-  /// The same, with notes() added too. This lets Pipeline::set_rig take a Calibration. One that
-  /// states no size keeps that of the first call, so that its focal length is not applied to frames
-  /// of two scales. Only one thread may call this on each copy.
+  /// The same, with notes() added too. This lets Pipeline::set_rig take a Calibration. What
+  /// the rows may tell is left to Rig::settle. A calibration that states no size keeps that of the
+  /// first call, so that its focal length is not applied to frames of two scales. Only one thread
+  /// may call this on each copy.
   Rig operator()(int width, int height, Notes* notes) const;
 
  private:
+  Rig with_size(Rig rig, int width, int height, Notes* notes) const;
   Rig fit_to(const std::vector<Rig>& rigs, int width, int height, Notes* notes) const;
 
   CalibrationHints hints_;

@@ -4,9 +4,11 @@
 #pragma once
 
 #include <array>
+#include <functional>
 #include <limits>
 #include <memory>
 #include <string>
+#include <vector>
 
 #include "cstereo/api.h"
 #include "cstereo/error.h"
@@ -49,6 +51,12 @@ struct RectifiedView {
   RectifiedGeometry geometry;
 };
 
+struct Rig;
+
+/// How far apart a rig leaves the rows of the pair at hand, in pixels. It is infinite if they are
+/// not rectified at all, and NaN if the pair cannot tell.
+using RowError = std::function<double(const Rig& rig)>;
+
 struct Rig {
   int width = 0, height = 0;  ///< Of one raw image.
   Camera left, right;
@@ -64,6 +72,11 @@ struct Rig {
   /// The view that the calibration's maker chose, if its focal_px is not 0; rectify() then keeps to
   /// it. Its baseline_m is ignored.
   RectifiedView view;
+
+  /// Set only if this rig is a guess, for frames that may have been resized or cropped from the
+  /// calibrated ones. A Pipeline calls it with their first pair, and uses the rig that it returns.
+  /// It may add sentences for the user, and throws Error if the doubt remains.
+  std::function<Rig(const RowError& row_error_px, std::vector<std::string>* notes)> settle;
 };
 
 struct Rectification {
@@ -83,9 +96,10 @@ CSTEREO_API Rig resized(const Rig& rig, int width, int height);
 
 /// Makes the maps, once for a rig. Unless the rig brings a view, the rectified images have the raw
 /// size, one principal point, and the widest field without black borders; a fisheye keeps its
-/// central resolution instead. The images of a vertical rig are given a quarter turn, which
-/// exchanges their width and height, and those of a camera that is upside down a half turn. Throws
-/// as validate() does.
+/// central resolution instead, as do pixels that are not square. Cameras that are strongly toed in
+/// get a principal point each, which brings what they look at within the search. The images of a
+/// vertical rig are given a quarter turn, which exchanges their width and height, and those of a
+/// camera that is upside down a half turn. Throws as validate() does.
 CSTEREO_API Rectification rectify(const Rig& rig);
 
 }  // namespace cstereo

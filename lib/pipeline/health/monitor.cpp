@@ -14,12 +14,14 @@ constexpr std::uint64_t kOfflineInterval = 32;
 constexpr std::chrono::seconds kLiveInterval(2);
 
 constexpr SettingNames kCalibration = {"calibration", "calibration", "calibration"};
+constexpr SettingNames kSwap = {"CaptureOptions::swap", "a camera's `swap`", "swap"};
 
 std::string remedy(Kind kind, const Health& health, const Options& options, Pipeline::Mode mode) {
   const std::string range = spelt("min_disparity", std::to_string(health.min_disparity)) + " " +
                             spelt("disparities", std::to_string(health.disparities));
   if (kind == Kind::Range) return "try " + range;
-  if (kind == Kind::Swapped) return "exchange them, or for verged cameras try " + range;
+  if (kind == Kind::Swapped)
+    return "exchange them (" + spelt(kSwap) + "), or for verged cameras try " + range;
   if (kind == Kind::RowOffset && self_calibration::is_on(options, mode)) {
     return "calibrate the rig, unless self-calibration corrects it";
   }
