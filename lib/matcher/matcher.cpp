@@ -82,8 +82,14 @@ struct __attribute__((visibility("hidden"))) Matcher::State {
     each_output(CheckOutput{processor, plan}, call.outputs);
   }
 
-  void compute(const MatchCall& call) {
-    accept(call);
+  MatchCall in_true_order(MatchCall call) const {
+    if (options.rectification && options.rectification->swapped) std::swap(call.left, call.right);
+    return call;
+  }
+
+  void compute(const MatchCall& given) {
+    accept(given);
+    const MatchCall call = in_true_order(given);
     gpu ? gpu->compute(call) : call.run(*engine, nullptr);
   }
 
@@ -92,7 +98,7 @@ struct __attribute__((visibility("hidden"))) Matcher::State {
       throw Error("enqueue needs the cuda backend; with the cpu backend, call compute");
     }
     accept(call);
-    gpu->enqueue(call, stream);
+    gpu->enqueue(in_true_order(call), stream);
   }
 };
 

@@ -341,8 +341,9 @@ Frame Pipeline::process(const TimedPair& pair, unsigned outputs) {
   return receive();
 }
 
-void Pipeline::submit(const TimedPair& pair, unsigned outputs) {
+void Pipeline::submit(const TimedPair& given, unsigned outputs) {
   State& state = *state_;
+  TimedPair pair = given;
   state.processor.check_pair(pair.left, pair.right);
   if (in_flight() == pipeline::kMostInFlight) {
     throw Error(std::to_string(in_flight()) +
@@ -353,6 +354,8 @@ void Pipeline::submit(const TimedPair& pair, unsigned outputs) {
   state.last_origin = pair.origin;
   state.settle_rig(pair);
   state.fit_to(pair.left.width, pair.left.height);
+  if (state.rectification.maps && state.rectification.maps->swapped)
+    std::swap(pair.left, pair.right);
   if (!pipeline::follows_on(pair, state.last_time_ns)) state.reset_history();
   state.last_time_ns = pair.time_ns;
 

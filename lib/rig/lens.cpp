@@ -1,5 +1,6 @@
 #include "lib/rig/lens.h"
 
+#include <algorithm>
 #include <cmath>
 #include <limits>
 
@@ -156,6 +157,8 @@ FieldOfView::FieldOfView(const Camera& camera) {
     if (falling == 0) least_cosine_ = std::cos(angle);
     previous = bent;
   }
+  if (camera.trusted_angle_rad > 0)
+    least_cosine_ = std::max(least_cosine_, std::cos(camera.trusted_angle_rad));
 }
 
 }  // namespace geometry

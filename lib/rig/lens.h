@@ -32,7 +32,8 @@ Point roughly_undistorted(const Camera& camera, const Point& pixel);
 bool has_pole(const Camera& camera, int width, int height);
 
 /// The rays for which a lens's formula holds. A polynomial turns back beyond the field that it was
-/// fitted to, and would show the scene there a second time.
+/// fitted to, and would show the scene there a second time. Camera::trusted_angle_rad may end it
+/// sooner.
 class FieldOfView {
  public:
   explicit FieldOfView(const Camera& camera);

@@ -86,12 +86,14 @@ Rectification rectify(const Rig& rig) {
   validate(rig);
   Rectification out;
   out.view = geometry::view_of(rig);
-  if (geometry::leaves_images_untouched(rig, out.view)) return out;
+  const bool limited = rig.left.trusted_angle_rad > 0 || rig.right.trusted_angle_rad > 0;
+  if (!rig.swapped && !limited && geometry::leaves_images_untouched(rig, out.view)) return out;
 
   const RectifiedGeometry& ideal = out.view.geometry;
   const std::shared_ptr<RectifyMaps> maps = std::make_shared<RectifyMaps>();
   maps->source_width = rig.width;
   maps->source_height = rig.height;
+  maps->swapped = rig.swapped;
   maps->left = map_of(rig.left, out.view.left_rotation, ideal, ideal.left_cx_px);
   maps->right = map_of(rig.right, out.view.right_rotation, ideal, ideal.right_cx_px);
   out.maps = maps;

@@ -45,6 +45,8 @@ void validate_camera(const std::string& name, const Camera& camera, const Rig& r
   }
   if (!(std::fabs(camera.skew_px) < camera.fx_px / 10))
     throw Error("the " + name + " skew is over a tenth of its focal length");
+  if (!(camera.trusted_angle_rad >= 0 && camera.trusted_angle_rad <= M_PI))
+    throw Error("the " + name + " trusted angle must be from 0 to 180 degrees");
   for (const double term : camera.prism_and_tilt) {
     if (camera.lens == Lens::Rational ? std::fabs(term) < 1 : term == 0) continue;
     throw Error("the " + name + " thin-prism and tilt terms must be under 1, of a rational lens");

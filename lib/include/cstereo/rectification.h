@@ -15,6 +15,7 @@ struct SourcePoint {
 struct RectifyMaps {
   int source_width = 0, source_height = 0;  ///< The size of one raw image.
   Image<SourcePoint> left, right;           ///< Both have the size of the rectified images.
+  bool swapped = false;  ///< The images given as left and right are exchanged first.
 };
 
 }  // namespace cstereo

@@ -42,6 +42,9 @@ struct Camera {
   /// y.
   std::array<double, 6> prism_and_tilt = {{0, 0, 0, 0, 0, 0}};
   double skew_px = 0;  ///< The camera matrix's second number, which MATLAB may estimate.
+  /// How far from its axis the lens is known. Rays beyond that are rectified to black, and give no
+  /// depth. 0 is no limit.
+  double trusted_angle_rad = 0;
 };
 
 /// A choice of rectified cameras: ROS's and OpenCV's R and P matrices.
@@ -68,6 +71,10 @@ struct Rig {
 
   /// False if the translation's unit is unknown. Such a rig rectifies, but gives no depth.
   bool metric = true;
+
+  /// True if the frames come the other way round: the image that is given as the left one is the
+  /// right camera's. Whatever rectifies with this rig exchanges the two.
+  bool swapped = false;
 
   /// The view that the calibration's maker chose, if its focal_px is not 0; rectify() then keeps to
   /// it. Its baseline_m is ignored.
