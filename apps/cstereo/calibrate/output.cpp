@@ -16,6 +16,27 @@ bool has_yaml_name(const std::string& path) {
   return extension == ".yaml" || extension == ".yml";
 }
 
+constexpr std::size_t kMostRigBytes = 1 << 20;
+
+// Whether a line of the file begins with this key. A rig that is damaged, or of a later version,
+// still has it.
+bool has_key(const std::string& path, const std::string& key) {
+  try {
+    return ("\n" + support::read_file(path, kMostRigBytes)).find("\n" + key + ":") !=
+           std::string::npos;
+  } catch (const Error&) {
+    return false;
+  }
+}
+
+// A name that is free, and that no reader of a folder takes for a calibration.
+std::string backup_name(const std::string& path) {
+  for (int number = 1;; ++number) {
+    std::string name = path + ".old" + std::to_string(number);
+    if (!support::exists(name)) return name;
+  }
+}
+
 void print_fit(const std::string& name, int name_width, const ViewFit& fit) {
   std::printf("%-*s", name_width, name.c_str());
   for (const double error : {fit.reprojection_px, fit.row_error_px}) {
@@ -29,8 +50,11 @@ void print_fit(const std::string& name, int name_width, const ViewFit& fit) {
 }
 
 void print_camera(const char* name, const Camera& camera) {
-  std::printf("%-9s focal %.2f, %.2f px, principal point %.2f, %.2f px, %s\n", name, camera.fx_px,
+  std::printf("%-9s focal %.2f, %.2f px, principal point %.2f, %.2f px, %s", name, camera.fx_px,
               camera.fy_px, camera.cx_px, camera.cy_px, to_string(camera.lens));
+  if (camera.trusted_angle_rad > 0)
+    std::printf(", trusted to %.0f degrees", camera.trusted_angle_rad * 180 / M_PI);
+  std::printf("\n");
 }
 
 }  // namespace
@@ -50,17 +74,33 @@ RigOutput::RigOutput(const std::string& path, bool for_ros, const Strings& input
       throw UsageError(output + " would replace an input");
     }
     if (paths_.size() == 1 || support::is_folder(path)) support::require_writable(output);
+    if (support::has_content(output) &&
+        !has_key(output, for_ros ? "projection_matrix" : "cstereo_rig")) {
+      throw Error(output + " is not " + (for_ros ? "a camera_info" : "a cstereo rig") +
+                  " file, so it is not replaced; give -o another name");
+    }
   }
 }
 
 void RigOutput::write(const Rig& rig) const {
-  if (paths_.size() == 2) {
-    const std::array<std::string, 2> texts = to_ros_yaml(rig);
-    support::write_together({{paths_[0], texts[0], ""}, {paths_[1], texts[1], ""}});
-  } else {
-    support::write_together({{paths_[0], to_yaml(rig), ""}});
+  std::vector<support::NewFile> files;
+  const bool for_ros = paths_.size() == 2;
+  for (std::size_t i = 0; i < paths_.size(); ++i)
+    files.push_back({paths_[i], for_ros ? to_ros_yaml(rig)[i] : to_yaml(rig), ""});
+  // The last files appear first, so an old rig is safe before it is replaced.
+  for (std::size_t i = 0; i < paths_.size(); ++i) {
+    if (!support::has_content(paths_[i])) continue;
+    const std::string old = support::read_file(paths_[i], kMostRigBytes);
+    if (old != files[i].bytes) files.push_back({backup_name(paths_[i]), old, ""});
   }
-  for (const std::string& path : paths_) report("wrote " + path);
+  support::write_together(files);
+  for (std::size_t i = 0; i < files.size(); ++i)
+    report((i < paths_.size() ? "wrote " : "kept the old file as ") + files[i].path);
+  if (for_ros && rig.swapped) {
+    report(
+        "ROS's files cannot record that the images are swapped: left.yaml is for those that come "
+        "as the right ones");
+  }
 }
 
 void print_fits(const SolvedRig& solved, const Strings& names) {
@@ -82,6 +122,7 @@ void print_rig(const Rig& rig) {
   const std::array<double, 3>& t = rig.translation_m;
   std::printf("baseline  %.6g %s\n", std::hypot(t[0], std::hypot(t[1], t[2])),
               rig.metric ? "m" : "(unit unknown)");
+  if (rig.swapped) std::printf("images    swapped\n");
 }
 
 }  // namespace app

@@ -12,9 +12,11 @@ namespace app {
 /// Where a rig goes: our file, or a folder of ROS's left.yaml and right.yaml.
 class RigOutput {
  public:
-  /// Throws, before any work, if the files could not be written or would replace one of `inputs`.
+  /// Throws, before any work, if the files could not be written or would replace one of `inputs`
+  /// or a file of another kind.
   RigOutput(const std::string& path, bool for_ros, const Strings& inputs);
 
+  /// A file that it replaces is kept beside it, as NAME.old1, NAME.old2 and so on.
   void write(const Rig& rig) const;
 
  private:
