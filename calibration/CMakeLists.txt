@@ -5,8 +5,11 @@ cstereo_add_library(calibration
   board/corners.cpp
   board/find.cpp
   board/initial_estimate.cpp
+  board/lens_choice.cpp
   board/pdf.cpp
+  board/plain_chessboard.cpp
   board/solve.cpp
+  board/trusted_angle.cpp
   calibration.cpp
   camera_info.cpp
   files/ambiguities.cpp
@@ -32,7 +35,8 @@ target_include_directories(cstereo_calibration SYSTEM PRIVATE ${OpenCV_INCLUDE_D
 target_link_libraries(cstereo_calibration
   PUBLIC cstereo::core
   PRIVATE cstereo::geometry cstereo::text opencv_core opencv_imgproc opencv_calib3d
-    PkgConfig::CSTEREO_ARCHIVE ZLIB::ZLIB ${CSTEREO_MATIO_LIBRARY} opencv_features2d ${CSTEREO_OPENCV_MARKERS})
+    PkgConfig::CSTEREO_ARCHIVE ZLIB::ZLIB ${CSTEREO_MATIO_LIBRARY} opencv_features2d ${CSTEREO_OPENCV_MARKERS}
+    Threads::Threads)
 if(CSTEREO_OPENCV_MARKERS)
   target_compile_definitions(cstereo_calibration PRIVATE CSTEREO_HAS_MARKERS)
 endif()

@@ -3,6 +3,7 @@
 #include "calibration/board/adjust.h"
 
 #include <cmath>
+#include <numeric>
 #include <utility>
 
 #include "calibration/board/corners.h"
@@ -13,7 +14,7 @@ namespace {
 
 using Matrix = cv::Mat_<double>;
 
-constexpr int kPoseSize = 6;
+constexpr int kIntrinsics = 4, kPoseSize = 6;
 constexpr double kDifferenceStep = 1e-7;
 
 // A coefficient of 1 in a rational model's denominator costs as much as one corner that is this
@@ -40,89 +41,118 @@ Optics moved(Optics optics, const double* step) {
   return optics;
 }
 
-// That cost as errors, one for each of moved()'s unknowns, and their derivatives.
+int unknowns_of(const Camera& camera) {
+  return kIntrinsics + static_cast<int>(coefficients_of(camera).size());
+}
+
+int unknowns_of(const Optics& optics) {
+  const int each = unknowns_of(optics.cameras[0]);
+  return optics.cameras.size() == 2 ? 2 * each + kPoseSize : each;
+}
+
+// What is assumed of the coefficients, as errors and their derivatives by moved()'s unknowns.
 struct Prior {
-  std::vector<double> errors, slopes;
+  Matrix slopes, errors;
 
   explicit Prior(const Optics& optics) {
-    for (const Camera& camera : optics.cameras) {
-      const std::size_t end = errors.size() + 4 + coefficients_of(camera).size();
-      errors.resize(end);
-      slopes.resize(end);
-      for (int i = 5; camera.lens == Lens::Rational && i < 8; ++i) {
-        slopes[end - 8 + i] = i < 8 - optics.fixed_terms ? kDenominatorCostPx : kFixedCostPx;
-        errors[end - 8 + i] = slopes[end - 8 + i] * camera.distortion[i];
+    const int each = unknowns_of(optics.cameras[0]), all = unknowns_of(optics);
+    const Lens lens = optics.cameras[0].lens;
+    Matrix values(all, 1, 0.0);
+    slopes = Matrix(all + each, all, 0.0);
+    for (int side = 0; side < static_cast<int>(optics.cameras.size()); ++side) {
+      for (int term = 0; term < radial_terms_of(lens); ++term) {
+        const int index = lens == Lens::Equidistant || term < 2 ? term : term + 2;  // After p1, p2.
+        const int at = side * each + kIntrinsics + index;
+        values(at) = optics.cameras[side].distortion[index];
+        if (lens == Lens::Rational && term >= 3) slopes(at, at) = kDenominatorCostPx;
+        if (term >= optics.radial_terms) slopes(at, at) = kFixedCostPx;
+        if (optics.alike && term > 0) slopes(all + term, at) = (2 * side - 1) * kFixedCostPx;
       }
     }
-    if (optics.cameras.size() == 2) errors.resize(errors.size() + kPoseSize);
-    slopes.resize(errors.size());
+    errors = slopes * values;
   }
-
-  int unknowns() const { return static_cast<int>(errors.size()); }
 };
 
-Matrix residuals(const Bundle& bundle, const Optics& optics, const Observation& observation,
-                 const Pose& board_pose) {
-  Matrix out(static_cast<int>(2 * optics.cameras.size() * bundle.board.size()), 1);
-  double* next = out[0];
-  for (std::size_t side = 0; side < optics.cameras.size(); ++side) {
-    const Pose pose = side == 0 ? board_pose : optics.between * board_pose;
-    for (std::size_t i = 0; i < bundle.board.size(); ++i) {
-      const SourcePoint& corner = observation.corners[side][i];
-      const cv::Point2d off =
-          is_seen(corner) ? project(optics.cameras[side], pose * bundle.board[i]) - point_of(corner)
-                          : cv::Point2d();
-      *next++ = off.x;
-      *next++ = off.y;
-    }
+// Writes the errors of one camera's corners, in x and y.
+void residuals(const Bundle& bundle, const Optics& optics, const Observation& observation,
+               const Pose& board_pose, int side, double* out) {
+  const Pose pose = side == 0 ? board_pose : optics.between * board_pose;
+  for (std::size_t i = 0; i < bundle.board.size(); ++i) {
+    const SourcePoint& corner = observation.corners[side][i];
+    const cv::Point2d off =
+        is_seen(corner) ? project(optics.cameras[side], pose * bundle.board[i]) - point_of(corner)
+                        : cv::Point2d();
+    *out++ = off.x;
+    *out++ = off.y;
   }
+}
+
+// A row for each camera.
+Matrix residuals(const Bundle& bundle, const Observation& observation) {
+  Matrix out(static_cast<int>(observation.corners.size()),
+             static_cast<int>(2 * bundle.board.size()));
+  for (int side = 0; side < out.rows; ++side)
+    residuals(bundle, bundle.optics, observation, observation.pose, side, out[side]);
   return out;
 }
 
 double cost_of(const Bundle& bundle) {
   double cost = std::pow(cv::norm(Prior(bundle.optics).errors), 2);
   for (const Observation& observation : bundle.observations) {
-    const Matrix errors = residuals(bundle, bundle.optics, observation, observation.pose);
+    const Matrix errors = residuals(bundle, observation);
     cost += observation.weight * errors.dot(errors);
   }
   return cost;
 }
 
-// One observation's normal equations, over the optics' unknowns and then its pose's.
+// One observation's normal equations, over the optics' unknowns and then its pose's. There are
+// `shared` of the first: all, or none.
 struct Normal {
   Matrix hessian, gradient;
 };
 
+// Each camera's errors depend on only some of the unknowns, so only those are varied.
 Normal normal_of(const Bundle& bundle, const Observation& observation, int shared) {
-  const Matrix here = residuals(bundle, bundle.optics, observation, observation.pose);
-  Matrix jacobian(shared + kPoseSize, here.rows);  // Transposed.
-  for (int i = 0; i < jacobian.rows; ++i) {
-    std::vector<double> step(jacobian.rows);
-    step[i] = kDifferenceStep;
-    const Matrix there = residuals(bundle, moved(bundle.optics, step.data()), observation,
-                                   moved(observation.pose, &step[shared]));
-    for (int j = 0; j < here.rows; ++j) jacobian(i, j) = (there(j) - here(j)) / kDifferenceStep;
+  const Matrix here = residuals(bundle, observation);
+  const int count = shared + kPoseSize, each = unknowns_of(bundle.optics.cameras[0]);
+  Normal normal = {Matrix(count, count, 0.0), Matrix(count, 1, 0.0)};
+  Matrix jacobian(count, here.cols);  // Transposed.
+  const auto product = [&](const double* a, const double* b) {
+    return observation.weight * std::inner_product(a, a + here.cols, b, 0.0);
+  };
+  for (int side = 0; side < here.rows; ++side) {
+    std::vector<int> varied;
+    for (int i = 0; i < count; ++i) {
+      if (i < shared && (i < each) != (side == 0)) continue;
+      std::vector<double> step(count);
+      step[i] = kDifferenceStep;
+      double* const slopes = jacobian[i];
+      residuals(bundle, i < shared ? moved(bundle.optics, step.data()) : bundle.optics, observation,
+                i < shared ? observation.pose : moved(observation.pose, &step[shared]), side,
+                slopes);
+      for (int j = 0; j < here.cols; ++j) slopes[j] = (slopes[j] - here(side, j)) / kDifferenceStep;
+      varied.push_back(i);
+      for (const int j : varied)
+        normal.hessian(j, i) = normal.hessian(i, j) += product(slopes, jacobian[j]);
+      normal.gradient(i) += product(slopes, here[side]);
+    }
   }
-  return {Matrix(jacobian * jacobian.t() * observation.weight),
-          Matrix(jacobian * here * observation.weight)};
+  return normal;
 }
 
 // Takes one damped step. `variance` gets the first unknown's, for errors of 1 px.
 Bundle stepped(Bundle bundle, const std::vector<Normal>& normals, double damping,
                double& variance) {
   const Prior prior(bundle.optics);
-  const int shared = prior.unknowns();
+  const int shared = unknowns_of(bundle.optics);
   const cv::Range optics(0, shared), pose(shared, shared + kPoseSize);
-  Matrix hessian(shared, shared, 0.0), gradient(shared, 1);
-  for (int i = 0; i < shared; ++i) {
-    hessian(i, i) = prior.slopes[i] * prior.slopes[i];
-    gradient(i) = prior.slopes[i] * prior.errors[i];
-  }
+  Matrix hessian = Matrix(prior.slopes.t() * prior.slopes);
+  Matrix gradient = Matrix(prior.slopes.t() * prior.errors);
   std::vector<Matrix> pose_inverses;
   for (const Normal& normal : normals) {
     Matrix damped = normal.hessian.clone();
     for (int i = 0; i < damped.rows; ++i) damped(i, i) *= 1 + damping;
-    pose_inverses.emplace_back(damped(pose, pose).inv(cv::DECOMP_SVD));
+    pose_inverses.emplace_back(damped(pose, pose).inv(cv::DECOMP_LU));
     const Matrix coupling = Matrix(damped(optics, pose) * pose_inverses.back());
     hessian += damped(optics, optics) - coupling * damped(pose, optics);
     gradient += normal.gradient.rowRange(optics) - coupling * normal.gradient.rowRange(pose);
@@ -143,7 +173,7 @@ Bundle stepped(Bundle bundle, const std::vector<Normal>& normals, double damping
 }  // namespace
 
 double error_px(const Bundle& bundle, const Observation& observation) {
-  const Matrix errors = residuals(bundle, bundle.optics, observation, observation.pose);
+  const Matrix errors = residuals(bundle, observation);
   double seen = 0;
   for (const Corners& corners : observation.corners)
     seen += std::count_if(corners.begin(), corners.end(), is_seen);
@@ -162,8 +192,8 @@ double median_error_px(const Bundle& bundle) {
 
 double adjust(Bundle& bundle) {
   constexpr int kMaxSteps = 100;
-  constexpr double kLeastDamping = 1e-12, kMostDamping = 1e6, kLeastGain = 1e-7;
-  const int shared = Prior(bundle.optics).unknowns();
+  constexpr double kLeastDamping = 1e-12, kMostDamping = 1e6, kLeastGain = 1e-5;
+  const int shared = unknowns_of(bundle.optics);
   std::vector<Normal> normals;
   double cost = cost_of(bundle), damping = 1e-4, variance = 0;
   for (int step = 0; step < kMaxSteps; ++step) {
@@ -186,6 +216,15 @@ double adjust(Bundle& bundle) {
   constexpr double kLeastNoisePx = 0.05;
   if (!(variance > 0)) return HUGE_VAL;
   return std::sqrt(variance) * std::max(median_error_px(bundle), kLeastNoisePx);
+}
+
+Observation with_best_pose(const Bundle& bundle, Observation observation) {
+  for (int step = 0; step < 3; ++step) {
+    const Normal normal = normal_of(bundle, observation, 0);
+    observation.pose =
+        moved(observation.pose, Matrix(-normal.hessian.inv(cv::DECOMP_SVD) * normal.gradient)[0]);
+  }
+  return observation;
 }
 
 void adjust_robustly(Bundle& bundle) {

@@ -19,10 +19,17 @@ struct Observation {
   double weight;
 };
 
+/// All that a lens model has.
+inline int radial_terms_of(Lens lens) {
+  return lens == Lens::Rational ? 6 : lens == Lens::Equidistant ? 4 : 3;
+}
+
 struct Optics {
   std::vector<Camera> cameras;
-  Pose between;     ///< From the first camera's axes to the second's.
-  int fixed_terms;  ///< So many of the last coefficients of a rational lens are held at 0.
+  Pose between;      ///< From the first camera's axes to the second's.
+  int radial_terms;  ///< How many are solved for. The higher ones are held at 0.
+  /// The two lenses are of one make: their radial coefficients are equal, but for the first.
+  bool alike;
 };
 
 struct Bundle {
@@ -38,6 +45,9 @@ double median_error_px(const Bundle& bundle);
 /// Moves the optics and the poses to the least weighted sum of squared errors. Returns the standard
 /// deviation of the first camera's focal length, as a part of that length.
 double adjust(Bundle& bundle);
+
+/// The observation with the pose that fits best, for optics that stay as they are. It must be near.
+Observation with_best_pose(const Bundle& bundle, Observation observation);
 
 /// Adjusts several times, each time giving less weight to the observations that fit worst.
 void adjust_robustly(Bundle& bundle);

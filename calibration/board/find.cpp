@@ -1,58 +1,16 @@
 // Finding a board in an image.
 #include <opencv2/calib3d/calib3d.hpp>
 #include <opencv2/features2d/features2d.hpp>
-#include <opencv2/imgproc/imgproc.hpp>
 
 #include "calibration/board/charuco.h"
 #include "calibration/board/corners.h"
+#include "calibration/board/plain_chessboard.h"
 #include "lib/io/stretched_grey.h"
 
 namespace cstereo {
 namespace {
 
 using Points = std::vector<cv::Point2f>;
-
-// The search is slow and unsure on large images, so it runs on a copy of at most this side first.
-constexpr double kSearchSide = 1024;
-
-bool search(const cv::Mat& grey, double scale, const Board& board, Points& corners) {
-  constexpr int kLeastSide = 32;  // OpenCV's threshold fails on an image of a few pixels.
-  if (std::min(grey.cols, grey.rows) * scale < kLeastSide) return false;
-  cv::Mat scaled;
-  cv::resize(grey, scaled, cv::Size(), scale, scale, cv::INTER_AREA);
-  const int flags =
-      cv::CALIB_CB_ADAPTIVE_THRESH | cv::CALIB_CB_NORMALIZE_IMAGE | cv::CALIB_CB_FAST_CHECK;
-  if (!cv::findChessboardCorners(scaled, cv::Size(board.columns, board.rows), corners, flags)) {
-    return false;
-  }
-  const cv::Point2f half(0.5F, 0.5F);
-  for (cv::Point2f& corner : corners) corner = (corner + half) * (1 / scale) - half;
-  return true;
-}
-
-// The window must not reach another corner's edges, or the board's own.
-void refine(const cv::Mat& grey, const Board& board, Points& corners) {
-  double spacing = grey.cols;
-  for (int i = 1; i < board.columns * board.rows; ++i) {
-    if (i % board.columns) spacing = std::min(spacing, cv::norm(corners[i] - corners[i - 1]));
-    if (i < board.columns) continue;
-    spacing = std::min(spacing, cv::norm(corners[i] - corners[i - board.columns]));
-  }
-  const int radius = std::max(2, cvRound(spacing * 0.3));
-  const cv::TermCriteria until(cv::TermCriteria::COUNT + cv::TermCriteria::EPS, 50, 0.001);
-  cv::cornerSubPix(grey, corners, cv::Size(radius, radius), cv::Size(-1, -1), until);
-}
-
-Points find_chessboard(const cv::Mat& grey, const Board& board) {
-  const double scale = std::min(1.0, kSearchSide / std::max(grey.cols, grey.rows));
-  Points found;
-  if (!search(grey, scale, board, found) &&
-      (scale == 1 || !search(grey, std::min(1.0, 2 * scale), board, found))) {
-    return {};
-  }
-  refine(grey, board, found);
-  return found;
-}
 
 // However a lens bends a grid, each circle is about half way between its neighbours in a row, and
 // between those two rows up and down.
@@ -96,17 +54,30 @@ Points find_circles(const cv::Mat& grey, const Board& board) {
   return {};
 }
 
-}  // namespace
-
-Corners find_corners(const InputImage& image, const Board& board) {
-  validate(board);
+cv::Mat grey_of(const InputImage& image) {
   if (!image.data || image.width < 1 || image.height < 1 || image.memory != Memory::Host) {
     throw Error("corners can be found only in a host image that is not empty");
   }
-  const cv::Mat grey = support::stretched_grey(image);
-  const Points found = board.pattern == Pattern::Chessboard ? find_chessboard(grey, board)
-                       : board.pattern == Pattern::Charuco  ? calibration::find_charuco(grey, board)
-                                                            : find_circles(grey, board);
+  return support::stretched_grey(image);
+}
+
+}  // namespace
+
+bool find_board_size(const InputImage& image, Board* board) {
+  const cv::Size size = calibration::count_corners(grey_of(image));
+  if (size.area() == 0) return false;
+  board->columns = size.width;
+  board->rows = size.height;
+  return true;
+}
+
+Corners find_corners(const InputImage& image, const Board& board, Search effort) {
+  validate(board);
+  const cv::Mat grey = grey_of(image);
+  const Points found = board.pattern == Pattern::Chessboard
+                           ? calibration::find_chessboard(grey, {board.columns, board.rows}, effort)
+                       : board.pattern == Pattern::Charuco ? calibration::find_charuco(grey, board)
+                                                           : find_circles(grey, board);
   Corners corners;
   for (const cv::Point2f& corner : found) corners.push_back({corner.x, corner.y});
   return corners;

@@ -44,7 +44,7 @@ Bundle solve_alone(const std::vector<BoardView>& views, Corners BoardView::*side
     const double focal = std::max(size.width, size.height) / 4.0 * std::pow(2, step / 2.0);
     Camera camera = pinhole(focal, focal, (size.width - 1) / 2.0, (size.height - 1) / 2.0);
     camera.lens = lens;
-    Bundle bundle = {points_on(board), {{camera}, Pose(), 0}, {}};
+    Bundle bundle = {points_on(board), {{camera}, Pose(), radial_terms_of(lens), false}, {}};
     for (const BoardView& view : views) {
       bundle.observations.push_back(
           {{view.*side}, board_pose(bundle.board, camera, view.*side), 1});

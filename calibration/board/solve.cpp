@@ -4,6 +4,9 @@
 
 #include "calibration/board/adjust.h"
 #include "calibration/board/corners.h"
+#include "calibration/board/lens_choice.h"
+#include "calibration/board/trusted_angle.h"
+#include "lib/base/in_parallel.h"
 #include "lib/base/strings.h"
 
 namespace cstereo {
@@ -60,18 +63,35 @@ Bundle estimate_either_way_up(std::vector<BoardView> views, const Board& board,
   return median_error_px(turned) < median_error_px(upright) / 2 ? turned : upright;
 }
 
-// Takes the observations that disagree with the rest out of the bundle, and says which those were.
-std::vector<bool> drop_outliers(Bundle& bundle) {
-  const double limit = std::max(kOutlierFactor * median_error_px(bundle), kOutlierFloorPx);
-  std::vector<bool> dropped;
-  std::vector<Observation> kept;
-  for (const Observation& observation : bundle.observations) {
-    dropped.push_back(error_px(bundle, observation) > limit);
-    if (!dropped.back()) kept.push_back({observation.corners, observation.pose, 1});
+const Bundle& closest_of(const std::vector<Bundle>& models) {
+  return *std::min_element(models.begin(), models.end(), [](const Bundle& a, const Bundle& b) {
+    return median_error_px(a) < median_error_px(b);
+  });
+}
+
+// A poor model fails on the views at the image's rim, which are the ones that tell against it. So
+// only a view that none of the models explains is an outlier.
+std::vector<bool> outliers_of(const std::vector<Bundle>& models) {
+  const double median_px = median_error_px(closest_of(models));
+  const double limit = std::max(kOutlierFactor * median_px, kOutlierFloorPx);
+  std::vector<bool> dropped(models[0].observations.size(), true);
+  for (const Bundle& model : models) {
+    for (std::size_t i = 0; i < dropped.size(); ++i) {
+      if (error_px(model, model.observations[i]) <= limit) dropped[i] = false;
+    }
   }
-  require_enough(kept.size(), dropped.size(), "agree with each other");
-  bundle.observations = kept;
+  require_enough(std::count(dropped.begin(), dropped.end(), false), dropped.size(),
+                 "agree with each other");
   return dropped;
+}
+
+Bundle without(const std::vector<bool>& dropped, const Bundle& all) {
+  Bundle kept = {all.board, all.optics, {}};
+  for (std::size_t i = 0; i < dropped.size(); ++i) {
+    const Observation& observation = all.observations[i];
+    if (!dropped[i]) kept.observations.push_back({observation.corners, observation.pose, 1});
+  }
+  return kept;
 }
 
 // The part of the left image, in cells of an 8x6 grid, where a corner was seen.
@@ -86,25 +106,7 @@ double coverage_of(const Bundle& bundle, const cv::Size& size) {
   return cells.size() / 48.0;
 }
 
-bool has_pole(const Bundle& bundle, const cv::Size& size) {
-  return std::any_of(
-      bundle.optics.cameras.begin(), bundle.optics.cameras.end(),
-      [&](const Camera& camera) { return geometry::has_pole(camera, size.width, size.height); });
-}
-
-// Where no board reached the corners of a wide image, the rational model may run to infinity there.
-// Fewer terms in its denominator fit almost as well. Returns what adjust() does.
-double adjust_without_poles(Bundle& bundle, const cv::Size& size) {
-  double focal_doubt = adjust(bundle);
-  while (has_pole(bundle, size) && bundle.optics.fixed_terms < 2) {
-    ++bundle.optics.fixed_terms;
-    for (Camera& camera : bundle.optics.cameras) camera.distortion = Camera().distortion;
-    focal_doubt = adjust(bundle);
-  }
-  return focal_doubt;
-}
-
-void judge(const Bundle& bundle, const cv::Size& size, double focal_doubt, Notes& notes) {
+void judge_fit(const Bundle& bundle, const cv::Size& size, Notes& notes) {
   const double error = median_error_px(bundle);
   const double poor_px = std::max(1.0, size.width / 1280.0);
   const std::string misfit = "the corners miss the best rig by " + text::rounded(error, 2) +
@@ -112,7 +114,13 @@ void judge(const Bundle& bundle, const cv::Size& size, double focal_doubt, Notes
                              "flat, and the lens model";
   if (error > 2 * poor_px) throw Error(misfit);
   if (error > poor_px) notes.push_back(misfit);
+  const double distance = cv::norm(bundle.observations[0].pose.translation);
+  if (cv::norm(bundle.optics.between.translation) < 1e-3 * distance) {
+    throw Error("the left and right images are from one camera: there is no baseline");
+  }
+}
 
+void judge(const Bundle& bundle, const cv::Size& size, double focal_doubt, Notes& notes) {
   const std::string advice = "; add views with the board tilted in different directions";
   if (focal_doubt > kUselessFocal) throw Error("the views do not fix the focal length" + advice);
   if (focal_doubt > kDoubtfulFocal) {
@@ -124,16 +132,22 @@ void judge(const Bundle& bundle, const cv::Size& size, double focal_doubt, Notes
         "the rational model breaks down inside the image; add views near its corners, or use the "
         "fisheye or the radial-tangential model");
   }
-  const double distance = cv::norm(bundle.observations[0].pose.translation);
-  if (cv::norm(bundle.optics.between.translation) < 1e-3 * distance) {
-    throw Error("the left and right images are from one camera: there is no baseline");
-  }
   if (bundle.observations.size() < kAdvisedViews) {
     notes.push_back("only " + std::to_string(bundle.observations.size()) +
                     " pairs were used; 15 or more are best");
   }
-  if (coverage_of(bundle, size) < 0.5) {
-    notes.emplace_back("the board covered under half of the image; add views near its edges");
+}
+
+void note_coverage(const Bundle& bundle, const cv::Size& size, SolvedRig& solved) {
+  const double untrusted = untrusted_part(solved.rig, view_of(solved.rig));
+  if (untrusted >= 0.01) {
+    solved.notes.push_back(
+        "the outer " + text::fixed(100 * untrusted, 0) +
+        " % of the image will have no depth, as the boards leave the lens unknown "
+        "there; add views near its corners");
+  } else if (coverage_of(bundle, size) < 0.5) {
+    solved.notes.emplace_back(
+        "the board covered under half of the image; add views near its edges");
   }
 }
 
@@ -172,30 +186,29 @@ double row_error_px(const Corners& left, const Corners& right, const Rig& rig,
   return error.value();
 }
 
-// Sets the rig, with left and right as they stand. Returns true if that exchanged them.
-bool set_rig(const Optics& optics, const cv::Size& size, SolvedRig& solved) {
+// Sets the rig, with left and right as they stand.
+void set_rig(const Optics& optics, const cv::Size& size, SolvedRig& solved) {
   Rig& rig = solved.rig;
   rig.width = size.width;
   rig.height = size.height;
   rig.left = optics.cameras[0];
   rig.right = optics.cameras[1];
   set_pose(rig, optics.between);
-  const bool swapped = is_swapped(rig);
-  if (swapped) {
+  if (is_swapped(rig)) {
     rig = exchanged(rig);
+    rig.swapped = true;
     solved.notes.emplace_back(
         "left and right are swapped, or both cameras are upside down: the images given as left are "
-        "from the camera on the right. "
-        "The rig has them the true way round, so exchange them when you match");
+        "from the camera on the right. The rig records that, so match them just as they come");
   }
   cstereo::validate(rig);
   note_turns(rig, solved.notes);
-  return swapped;
 }
 
 // `all` is the bundle before its outliers were dropped, and `kept` the final one.
-void measure(const Bundle& all, const std::vector<bool>& dropped, const Bundle& kept, bool swapped,
+void measure(const Bundle& all, const std::vector<bool>& dropped, const Bundle& kept,
              SolvedRig& solved) {
+  const bool swapped = solved.rig.swapped;
   const RectifiedView view = view_of(solved.rig);
   Mean squares, rows;
   std::size_t whole = 0, used = 0;
@@ -221,26 +234,43 @@ void measure(const Bundle& all, const std::vector<bool>& dropped, const Bundle& 
   }
 }
 
+SolvedRig solve(const std::vector<BoardView>& views, const Board& board, const cv::Size& size,
+                const std::vector<Lens>& lenses) {
+  cstereo::validate(board);
+  SolvedRig solved;
+  const std::vector<BoardView> whole = whole_views(views, board, solved.views);
+  geometry::validate_size("image", size.width, size.height);
+  const std::vector<Bundle> models = in_parallel(lenses, [&](Lens lens) {
+    Bundle bundle = estimate_either_way_up(whole, board, size, lens);
+    adjust_robustly(bundle);
+    return bundle;
+  });
+  const std::vector<bool> dropped = outliers_of(models);
+  std::vector<Bundle> kept;
+  kept.reserve(models.size());
+  for (const Bundle& model : models) kept.push_back(without(dropped, model));
+  judge_fit(closest_of(kept), size, solved.notes);
+  const Solution best = choose_lens(kept, size);
+  judge(best.bundle, size, best.focal_doubt, solved.notes);
+  set_rig(best.bundle.optics, size, solved);
+  note_coverage(best.bundle, size, solved);
+  const auto model = std::find(lenses.begin(), lenses.end(), solved.rig.left.lens);
+  measure(models[model - lenses.begin()], dropped, best.bundle, solved);
+  return solved;
+}
+
 }  // namespace
 }  // namespace calibration
 
+SolvedRig solve_rig(const std::vector<BoardView>& views, const Board& board, int width,
+                    int height) {
+  return calibration::solve(views, board, {width, height},
+                            {Lens::RadialTangential, Lens::Equidistant, Lens::Rational});
+}
+
 SolvedRig solve_rig(const std::vector<BoardView>& views, const Board& board, int width, int height,
                     Lens lens) {
-  using namespace calibration;
-  validate(board);
-  SolvedRig solved;
-  const std::vector<BoardView> whole = whole_views(views, board, solved.views);
-  geometry::validate_size("image", width, height);
-  const cv::Size size(width, height);
-  Bundle all = estimate_either_way_up(whole, board, size, lens);
-  adjust_robustly(all);
-  Bundle kept = all;
-  const std::vector<bool> dropped = drop_outliers(kept);
-  const double focal_doubt = adjust_without_poles(kept, size);
-  judge(kept, size, focal_doubt, solved.notes);
-  const bool swapped = set_rig(kept.optics, size, solved);
-  measure(all, dropped, kept, swapped, solved);
-  return solved;
+  return calibration::solve(views, board, {width, height}, {lens});
 }
 
 }  // namespace cstereo

@@ -1,17 +1,26 @@
 // Our own rig file, which docs/calibration.md defines, and the writing of it and of ROS's files.
+#include "calibration/board/trusted_angle.h"
 #include "calibration/files/formats.h"
 
 namespace cstereo {
 namespace calibration {
 namespace {
 
-constexpr int kVersion = 1;
+// Version 2 adds `swapped` and `trusted_angle_rad`.
+constexpr int kLatestVersion = 2;
+
+// The oldest that can hold the rig, so that older programs read what they can.
+int version_for(const Rig& rig) {
+  return rig.swapped || rig.left.trusted_angle_rad > 0 || rig.right.trusted_angle_rad > 0 ? 2 : 1;
+}
 
 Camera read_camera(const Fields& fields) {
   const std::vector<double> focal = fields.at("focal_px").numbers(2);
   const std::vector<double> centre = fields.at("principal_point_px").numbers(2);
   Camera camera = pinhole(focal[0], focal[1], centre[0], centre[1]);
   if (fields.find("skew_px")) camera.skew_px = fields.at("skew_px").number();
+  if (const Field angle = fields.find("trusted_angle_rad"))
+    camera.trusted_angle_rad = angle.number();
   if (!fields.find("lens distortion prism_and_tilt")) return camera;
   try {
     camera.lens = parse_lens(text::lower_case(fields.at("lens").text));
@@ -43,10 +52,10 @@ RectifiedView read_view(const Fields& fields) {
 // Some keys are optional, so a misspelt one would otherwise pass for an absent one.
 void refuse_unknown_keys(const Fields& file) {
   const char* const known =
-      "^(cstereo_rig|length_unit|image_size|rotation|translation|(left|right)\\.(focal_px|"
-      "principal_point_px|lens|distortion|prism_and_tilt|skew_px)|rectified\\.(image_size|focal_px|"
-      "cy_px|(left|right)_("
-      "cx_px|rotation)))$";
+      "^(cstereo_rig|length_unit|image_size|swapped|rotation|translation|"
+      "(left|right)\\.(focal_px|principal_point_px|lens|distortion|prism_and_tilt|skew_px|"
+      "trusted_angle_rad)|"
+      "rectified\\.(image_size|focal_px|cy_px|(left|right)_(cx_px|rotation)))$";
   for (const auto& entry : file.by_name) {
     if (!matches(entry.second.key, known)) entry.second.fail("is not a key of a rig file");
   }
@@ -80,6 +89,10 @@ void write_camera(std::ostream& out, const char* name, const Camera& camera) {
   if (geometry::has_prism_or_tilt(camera)) {
     out << "  prism_and_tilt: " << list_text(camera.prism_and_tilt) << "\n";
   }
+  if (camera.trusted_angle_rad > 0) {
+    out << "  trusted_angle_rad: " << text::exact(camera.trusted_angle_rad)
+        << "  # No depth further from the axis: the lens is unknown there.\n";
+  }
 }
 
 void write_view(std::ostream& out, const RectifiedView& view) {
@@ -99,11 +112,24 @@ void write_matrix(std::ostream& out, const char* name, std::size_t rows, const N
       << "\n  data: " << list_text(numbers) << "\n";
 }
 
+// ROS's files have no place for a trusted angle, so their view is narrowed until it keeps to it.
+RectifiedView trusted_view(const Rig& rig) {
+  RectifiedView view = view_of(rig);
+  RectifiedGeometry& ideal = view.geometry;
+  for (int step = 0; step < 200; ++step) {
+    if (untrusted_part(rig, view) == 0) return view;
+    ideal.focal_px *= 1.01;
+    ideal.focal_y_px *= 1.01;
+  }
+  throw Error(
+      "too little of the lenses is known for ROS's files; add views near the image's edges");
+}
+
 std::string ros_text(const Rig& rig, bool right) {
   // In the order of enum Lens.
   const char* const models[] = {"plumb_bob", "rational_polynomial", "equidistant"};
   const Camera& camera = right ? rig.right : rig.left;
-  const RectifiedView view = view_of(rig);
+  const RectifiedView view = trusted_view(rig);
   const RectifiedGeometry& ideal = view.geometry;
   const double cx = right ? ideal.right_cx_px : ideal.left_cx_px;
   const double tx = right ? -ideal.focal_px * ideal.baseline_m : 0;
@@ -136,15 +162,19 @@ void validate_for_writing(const Rig& rig) {
 Rigs read_rig_file(const Files& files, Reading& reading) {
   const Fields& file = files[0];
   const Field version = file.at("cstereo_rig"), unit = file.find("length_unit");
-  if (version.integer() != kVersion) {
-    version.fail("is version " + version.text + ", but this cstereo reads version " +
-                 std::to_string(kVersion));
+  if (version.integer() < 1 || version.integer() > kLatestVersion) {
+    version.fail("is version " + version.text + ", but this cstereo reads versions 1 to " +
+                 std::to_string(kLatestVersion));
   }
   refuse_unknown_keys(file);
   Rig rig;
   set_size(rig, size_of(file.at("image_size")));
   rig.left = read_camera(file.marked("left"));
   rig.right = read_camera(file.marked("right"));
+  if (const Field swapped = file.find("swapped")) {
+    if (swapped.text != "true" && swapped.text != "false") swapped.refuse("true or false");
+    rig.swapped = swapped.text == "true";
+  }
   if (file.find("rotation")) rig.rotation = rotation_of(file.at("rotation"));
   reading.metres_per_unit = metres_in(file.at("length_unit").text);
   if (reading.metres_per_unit == 0) unit.refuse("m, cm or mm");
@@ -160,8 +190,9 @@ Rigs read_rig_file(const Files& files, Reading& reading) {
 std::string to_yaml(const Rig& rig) {
   calibration::validate_for_writing(rig);
   std::ostringstream out;
-  out << "cstereo_rig: " << calibration::kVersion
+  out << "cstereo_rig: " << calibration::version_for(rig)
       << "\nlength_unit: m\nimage_size: " << calibration::pair_text(rig.width, rig.height) << "\n";
+  if (rig.swapped) out << "swapped: true  # The right camera's images come as the left ones.\n";
   calibration::write_camera(out, "left", rig.left);
   calibration::write_camera(out, "right", rig.right);
   out << "# A point p in the left camera's axes is rotation * p + translation in the right one's.\n"

@@ -156,18 +156,58 @@ TEST_F(Calibrate, NamesTheUsualSlipsAndWritesNothing) {
 
 TEST_F(Calibrate, KeepsTheOldRigIfTheNewDoesNotFitAndWritesItIfOnlyTheReportIsLost) {
   write_pairs("views/left", "views/right");
-  folder_.write("rig.yaml", "old");
+  const std::string old = to_yaml(sample_rig(Lens::Rational));
+  folder_.write("rig.yaml", old);
   const auto run = [&](const char* script) {
     return Process(Strings{"sh", "-c", script, folder_ / "pipe"} +
                    cstereo_argv(solving({folder_ / "views"})))
         .wait();
   };
   EXPECT_TRUE(contains(run(R"((ulimit -f 0; "$@") 2>&1 | cat)").out, "rig.yaml: File too large"));
-  EXPECT_EQ(contents_of(rig_), "old");
+  EXPECT_EQ(contents_of(rig_), old);
   EXPECT_FALSE(contains(Process({"ls", "-A", folder_.path()}).wait().out, ".part"));
   expect_failure(run(R"(mkfifo "$0" && exec 3<>"$0" 4>"$0" 3<&- && "$@" >&4)"), 1,
                  "cannot write to standard output");
   EXPECT_NEAR(Calibration({rig_}).rigs()[0].translation_m[0], -0.1, 3e-4);
+}
+
+TEST_F(Calibrate, ReplacesOnlyARigAndKeepsIt) {
+  const auto convert = [&](Lens lens, const Strings& words) {
+    const std::string input = folder_.write("input.yaml", to_yaml(sample_rig(lens)));
+    return run_cstereo(Strings{"calibrate", "--calibration", input} + words);
+  };
+  for (const Lens lens : {Lens::Rational, Lens::Equidistant, Lens::RadialTangential})
+    ASSERT_EQ(convert(lens, {"-o", rig_}).status, 0);
+  EXPECT_EQ(contents_of(rig_ + ".old1"), to_yaml(sample_rig(Lens::Rational)));
+  EXPECT_EQ(contents_of(rig_ + ".old2"), to_yaml(sample_rig(Lens::Equidistant)));
+
+  const Strings for_ros = {"--format", "ros", "-o", folder_ / "ros"};
+  ASSERT_EQ(convert(Lens::Rational, for_ros).status, 0);
+  EXPECT_TRUE(contains(convert(Lens::Equidistant, for_ros).err, "right.yaml.old1"));
+  EXPECT_EQ(Calibration({folder_ / "ros"}).rigs()[0].left.lens, Lens::Equidistant);
+  expect_failure(convert(Lens::Rational, {"-o", folder_ / "ros/left.yaml"}), 1,
+                 "not a cstereo rig");
+
+  const std::string notes = folder_.write("ros/right.yaml", "buy: milk\n");
+  expect_failure(convert(Lens::Rational, for_ros), 1, "not a camera_info");
+  expect_failure(convert(Lens::Rational, {"-o", notes}), 1, "not a cstereo rig");
+  EXPECT_EQ(contents_of(notes), "buy: milk\n");
+}
+
+TEST_F(Calibrate, CountsTheBoardAndRecordsThatThePicturesAreSwapped) {
+  const Board board = {7, 5, 0.025};
+  int number = 0;
+  for (const ImagePair& pair :
+       render_boards(sample_rig(), board, board_poses(sample_rig(), board, kViews))) {
+    write_image(folder_ / (std::to_string(++number) + ".pgm"),
+                side_by_side({pair.right, pair.left}));
+  }
+  const Outcome outcome = run_cstereo(solving({folder_.path()}));
+  ASSERT_EQ(outcome.status, 0) << outcome.err;
+  EXPECT_TRUE(contains(outcome.err, "7x5 inner corners"));
+  const Rig rig = Calibration({rig_}).rigs()[0];
+  EXPECT_TRUE(rig.swapped);
+  EXPECT_NEAR(rig.translation_m[0], -0.1, 3e-4);
 }
 
 TEST_F(Calibrate, ConvertsToRosAndBack) {

@@ -3,6 +3,7 @@
 #include <opencv2/calib3d/calib3d.hpp>
 #include <opencv2/imgproc/imgproc.hpp>
 
+#include "cstereo/matcher.h"
 #include "cstereo/opencv.h"
 #include "lib/rig/lens.h"
 #include "tests/calibration/rigs.h"
@@ -81,6 +82,65 @@ TEST(Chessboard, FindsCornersInAnyPixelFormatAndSize) {
   EXPECT_TRUE(find_corners(input_of(grey(cv::Rect(0, 0, 1, 1))), Board()).empty());
 }
 
+cv::Mat picture_of(const Board& board) {
+  return render_boards(sample_rig(), board, board_poses(sample_rig(), board, 1))[0].left;
+}
+
+TEST(Chessboard, CountsOnlyABoardThatIsSeenToEnd) {
+  const Board truth = {8, 5, 0.025};
+  const cv::Mat whole = picture_of(truth);
+  Board board;
+  ASSERT_TRUE(find_board_size(input_of(whole), &board));
+  EXPECT_EQ(cv::Size(board.columns, board.rows), cv::Size(8, 5));
+  EXPECT_TRUE(find_corners(input_of(whole), {7, 5, 0.025}).empty());
+
+  const Corners corners = find_corners(input_of(whole), truth);
+  const int middle = cvRound((corners.front().x + corners.back().x) / 2);
+  EXPECT_FALSE(find_board_size(input_of(whole.colRange(0, middle + 40)), &board));
+}
+
+#if !defined(CV_VERSION_EPOCH) && CV_VERSION_MAJOR >= 4
+TEST(Chessboard, AThoroughSearchFindsASmallSoftBoard) {
+  const Rig rig = sample_rig();
+  cv::Mat soft;
+  cv::GaussianBlur(picture_of(Board()), soft, cv::Size(), 5);
+  cv::resize(soft, soft, cv::Size(), 0.3, 0.3, cv::INTER_AREA);
+  const Corners truth = true_view(rig, Board(), board_poses(rig, Board(), 1)[0]).left;
+  EXPECT_TRUE(find_corners(input_of(soft), Board(), Search::Quick).empty());
+  EXPECT_LT(0.3 * mean_miss_px(find_corners(input_of(soft), Board()), truth, 0.3), 0.4);
+}
+#endif
+
+TEST(Chessboard, ChoosesTheLensModel) {
+  for (const Lens lens : {Lens::RadialTangential, Lens::Equidistant}) {
+    const SolvedRig solved = solve_rig(noisy_views(sample_rig(lens), 12), Board(), 640, 480);
+    EXPECT_EQ(solved.rig.left.lens, lens);
+    expect_near_truth(solved, sample_rig(lens));
+  }
+}
+
+TEST(Chessboard, GivesNoDepthWhereTheBoardsLeaveTheLensUnknown) {
+  const Rig truth = sample_rig(Lens::Equidistant);
+  std::vector<BoardPose> central = board_poses(truth, Board(), 10);
+  for (BoardPose& pose : central) pose.translation = {0.05, 0, 0.45};
+  const SolvedRig solved = solve_rig(noisy_views(truth, Board(), central), Board(), 640, 480);
+  ASSERT_FALSE(solved.notes.empty());
+  EXPECT_TRUE(contains(solved.notes.back(), "will have no depth"));
+
+  const TempFolder folder;
+  const Rig stored = Calibration({folder.write("rig.yaml", to_yaml(solved.rig))}).rigs()[0];
+  const std::shared_ptr<const RectifyMaps> maps = rectify(stored).maps;
+  EXPECT_TRUE(std::isnan(maps->left(0, 0).x));
+  EXPECT_FALSE(std::isnan(maps->left(380, 240).x));
+
+  const auto ros = to_ros_yaml(stored);
+  Rig narrowed =
+      Calibration({folder.write("left.yaml", ros[0]), folder.write("right.yaml", ros[1])})
+          .rigs()[0];
+  narrowed.left.trusted_angle_rad = stored.left.trusted_angle_rad;
+  EXPECT_FALSE(std::isnan(rectify(narrowed).maps->left(0, 0).x));
+}
+
 TEST(Chessboard, RecoversEveryLens) {
   for (const Lens lens : {Lens::RadialTangential, Lens::Rational, Lens::Equidistant}) {
     SCOPED_TRACE(to_string(lens));
@@ -134,7 +194,18 @@ TEST(Chessboard, PutsSwappedCamerasRightAndSaysSo) {
   expect_near_truth(solved, sample_rig());
   EXPECT_LT(solved.overall.row_error_px, 0.2);
   ASSERT_FALSE(solved.notes.empty());
-  EXPECT_TRUE(contains(solved.notes.back(), "swapped"));
+  EXPECT_TRUE(contains(solved.notes.front(), "swapped"));
+
+  Rig straight = solved.rig;
+  straight.swapped = false;
+  const ImagePair pair = render_boards(straight, Board(), board_poses(straight, Board(), 1))[0];
+  const auto map_of = [](const Rig& rig, const cv::Mat& first, const cv::Mat& second) {
+    Options options;
+    options.rectification = rectify(rig).maps;
+    const Image<Disparity> map = Matcher(options).compute(input_of(first), input_of(second));
+    return map.pixels();
+  };
+  EXPECT_TRUE(map_of(solved.rig, pair.right, pair.left) == map_of(straight, pair.left, pair.right));
 }
 
 TEST(Chessboard, RefusesViewsThatFixNoRig) {
@@ -178,7 +249,7 @@ TEST(Chessboard, ARationalLensLosesATermRatherThanBreakDown) {
   Rig rig = sample_rig(Lens::Equidistant);
   for (Camera* camera : {&rig.left, &rig.right}) {
     camera->fx_px = camera->fy_px = 240;
-    camera->distortion = {{-0.08}};
+    camera->distortion = {{-0.08, camera == &rig.left ? 0 : 0.01}};
   }
   const SolvedRig solved = solve_rig(noisy_views(rig, 20), Board(), 640, 480, Lens::Rational);
   EXPECT_NEAR(solved.rig.left.distortion[7], 0, 1e-6);
@@ -212,6 +283,11 @@ TEST(RealBoards, MeanRowErrorIsUnderAThirdOfAPixel) {
     const ImagePair pair = read_pair(files);
     views.push_back(
         {find_corners(input_of(pair.left), Board()), find_corners(input_of(pair.right), Board())});
+    const Corners& first = views.back().left;
+    Corners& second = views.back().right;  // It may be numbered from the other end.
+    ASSERT_FALSE(first.empty() || second.empty());
+    if ((first.front().y < first.back().y) != (second.front().y < second.back().y))
+      std::reverse(second.begin(), second.end());
     for (const SourcePoint& p : views.back().left) points[0].emplace_back(p.x, p.y);
     for (const SourcePoint& p : views.back().right) points[1].emplace_back(p.x, p.y);
   }

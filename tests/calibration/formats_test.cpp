@@ -156,7 +156,7 @@ TEST(OurFormat, TheManualsExampleMeansWhatItSays) {
   EXPECT_EQ(rig_of({text}).left.distortion[0], -0.28);
   EXPECT_EQ(rig_of({text}).translation_m[0], -0.12);
   EXPECT_DOUBLE_EQ(rig_of({with(text, "unit: m", "unit: cm")}).translation_m[0], -0.0012);
-  EXPECT_TRUE(contains(error_loading({with(text, "rig: 1", "rig: 2")}), "reads version 1"));
+  EXPECT_TRUE(contains(error_loading({with(text, "rig: 1", "rig: 3")}), "reads versions 1 to 2"));
   EXPECT_TRUE(contains(error_loading({with(text, "520", "2.8")}), "not in this image's pixels"));
   EXPECT_TRUE(contains(error_loading({with(text, "length_unit", "#")}), "no length_unit"));
   EXPECT_TRUE(

@@ -142,7 +142,7 @@ TEST(Patterns, AChessboardWithEitherCameraUpsideDownOrBothOnTheirSides) {
     return solve_rig(views, Board(), left.cols, left.rows);
   };
   const auto expect_note = [](const SolvedRig& solved, const char* words) {
-    EXPECT_TRUE(contains(solved.notes.at(solved.notes.size() - 1), words));
+    EXPECT_TRUE(contains(solved.notes.at(0), words));
     EXPECT_EQ(rectify(solved.rig).geometry().width, 640);
   };
   for (const bool right : {false, true}) {

@@ -20,36 +20,16 @@ BoardPose seen_from(const Rig& rig, bool right, const BoardPose& pose) {
           rotation * pose.translation + cv::Vec3d(rig.translation_m.data())};
 }
 
-std::vector<cv::Point2f> rays_of(const Rig& rig, const Camera& camera) {
-  std::vector<cv::Point2f> pixels, rays;
+Rays rays_of(const Rig& rig, const Camera& camera) {
+  std::vector<cv::Point2f> pixels, points;
   for (int y = 0; y < rig.height; ++y) {
     for (int x = 0; x < rig.width; ++x) pixels.emplace_back(x, y);
   }
-  cv::undistortPoints(pixels, rays, camera_matrix(camera), distortion_of(camera), cv::noArray(),
+  cv::undistortPoints(pixels, points, camera_matrix(camera), distortion_of(camera), cv::noArray(),
                       cv::noArray(), cv::TermCriteria(cv::TermCriteria::COUNT, 12, 0));
-  return rays;
-}
-
-// Edges fade over a tenth of a square, as a lens blurs them.
-cv::Mat render(const Rig& rig, const std::vector<cv::Point2f>& rays, const Board& board,
-               const BoardPose& pose) {
-  const auto stripes = [](double at, int corners) {
-    const double squares = at + (corners + 1) / 2.0;
-    if (squares < 0 || squares > corners + 1) return 0.0;
-    return std::max(-1.0, std::min(1.0, 6 * std::sin(CV_PI * squares)));
-  };
-  const cv::Matx33d to_board = pose.rotation.t();
-  const cv::Vec3d eye = -(to_board * pose.translation) / board.square_m;
-  cv::Mat image(rig.height, rig.width, CV_8U);
-  for (std::size_t i = 0; i < rays.size(); ++i) {
-    const cv::Vec3d ray = to_board * cv::Vec3d(rays[i].x, rays[i].y, 1);
-    const cv::Vec3d hit = eye - ray * (eye[2] / ray[2]);
-    const double shade = stripes(hit[0], board.columns) * stripes(hit[1], board.rows);
-    const bool margin =
-        std::abs(hit[0]) > board.columns / 2.0 + 0.5 || std::abs(hit[1]) > board.rows / 2.0 + 0.5;
-    image.data[i] = cv::saturate_cast<uchar>(margin ? 220 : 125 - 95 * shade);
-  }
-  return image;
+  cv::Mat rays;
+  cv::convertPointsToHomogeneous(points, rays);
+  return rays.reshape(3, rig.height);
 }
 
 void expect_same_camera(const Camera& found, const Camera& truth) {
@@ -156,14 +136,33 @@ std::vector<BoardPose> board_poses(const Rig& rig, const Board& board, int count
   return poses;
 }
 
+// Edges fade over a tenth of a square, as a lens blurs them.
+cv::Mat render_board(const Rays& rays, const Board& board, const BoardPose& pose) {
+  const auto stripes = [](double at, int corners) {
+    return std::max(-1.0, std::min(1.0, 6 * std::sin(CV_PI * (at + (corners + 1) / 2.0))));
+  };
+  const cv::Vec3d eye = -(pose.rotation.t() * pose.translation) / board.square_m;
+  Rays turned;
+  cv::transform(rays, turned, pose.rotation.t());
+  cv::Mat image(rays.size(), CV_8U, cv::Scalar(220));
+  for (std::size_t i = 0; i < image.total(); ++i) {
+    const double* ray = turned.ptr<double>() + 3 * i;
+    const double range = -eye.val[2] / ray[2];
+    const double x = eye.val[0] + range * ray[0], y = eye.val[1] + range * ray[1];
+    if (range > 0 && 2 * std::abs(x) <= board.columns + 1 && 2 * std::abs(y) <= board.rows + 1)
+      image.data[i] = cvRound(125 - 95 * stripes(x, board.columns) * stripes(y, board.rows));
+  }
+  return image;
+}
+
 std::vector<ImagePair> render_boards(const Rig& rig, const Board& board,
                                      const std::vector<BoardPose>& poses) {
-  const std::vector<cv::Point2f> left = rays_of(rig, rig.left), right = rays_of(rig, rig.right);
+  const Rays left = rays_of(rig, rig.left), right = rays_of(rig, rig.right);
   std::vector<ImagePair> pairs;
   pairs.reserve(poses.size());
   for (const BoardPose& pose : poses) {
     pairs.push_back(
-        {render(rig, left, board, pose), render(rig, right, board, seen_from(rig, true, pose))});
+        {render_board(left, board, pose), render_board(right, board, seen_from(rig, true, pose))});
   }
   return pairs;
 }

@@ -36,6 +36,11 @@ std::vector<BoardPose> board_poses(const Rig& rig, const Board& board, int count
 
 BoardView true_view(const Rig& rig, const Board& board, const BoardPose& pose);
 
+/// Where each pixel of a camera looks.
+using Rays = cv::Mat_<cv::Vec3d>;
+
+cv::Mat render_board(const Rays& rays, const Board& board, const BoardPose& pose);
+
 std::vector<ImagePair> render_boards(const Rig& rig, const Board& board,
                                      const std::vector<BoardPose>& poses);
 

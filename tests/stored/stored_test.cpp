@@ -78,6 +78,15 @@ TEST(Stored, RigFilesWithSkewPrismAndTilt) {
   }
 }
 
+TEST(Stored, RigFilesThatAreSwappedAndTrustedInPart) {
+  const Rig rig = Calibration({stored("rig.yaml", "rig-2")}).rigs().at(0);
+  EXPECT_TRUE(rig.swapped);
+  EXPECT_EQ((Numbers{rig.left.trusted_angle_rad, rig.right.trusted_angle_rad}),
+            (Numbers{0.5, 0.625}));
+  EXPECT_EQ((Numbers{rig.left.fx_px, rig.right.fx_px}), (Numbers{520, 522}));
+  expect_near(rig.translation_m, {-0.125, 0, 0});
+}
+
 TEST(Stored, Settings) {
   const Options o = load_options(stored("settings.yaml"));
   EXPECT_EQ(o.preset, Preset::Accurate);

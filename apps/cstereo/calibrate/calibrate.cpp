@@ -24,9 +24,9 @@ struct Request {
   std::string output, board_file;
   bool for_ros = false;
   Board board;
-  bool square_given = false;
+  bool size_given = false, square_given = false;
   Lens lens = Lens::RadialTangential;
-  bool lens_given = false;
+  bool lens_given = false;  // If not, the views choose.
   CameraOptions camera;
 };
 
@@ -52,26 +52,28 @@ void declare(CommandLine& line, Request& request) {
                   "on the board (chessboard)",
                   [&](int index) { request.board.pattern = static_cast<Pattern>(index); });
   line.add("board", "CxR",
-           "inner corners, circles, or a ChArUco board's squares, across and down (9x6)",
+           "inner corners, circles, or a ChArUco board's squares, across and down (a chessboard's "
+           "are counted)",
            [&](const std::string& text) {
              const std::vector<int> corners = parse_ints("--board", text, "CxR", 'x');
              request.board.columns = corners[0];
              request.board.rows = corners[1];
+             request.size_given = true;
            });
   line.add("square", "SIZE", "a square's side, or from row to row of circles: 25mm, 2.5cm or 0.025",
            [&](const std::string& text) {
              request.board.square_m = parse_length_m(text);
              request.square_given = true;
            });
-  line.add("lens", "MODEL", "radial-tangential, rational or fisheye (radial-tangential)",
+  line.add("lens", "MODEL", "auto, radial-tangential, rational or fisheye (auto)",
            [&](const std::string& text) {
-             request.lens = parse_lens(text);
-             request.lens_given = true;
+             request.lens_given = text != "auto";
+             if (request.lens_given) request.lens = parse_lens(text);
            });
   line.add_switch("headless", "with --source: open no preview", &request.camera.headless);
   line.add("save", "FOLDER", "with --source: keep the images of the views",
            &request.camera.save_folder);
-  line.add("print-board", "FILE", "write the board as a PDF (squares of 25mm)",
+  line.add("print-board", "FILE", "write the board as a PDF (9x6, squares of 25mm)",
            &request.board_file);
 }
 
@@ -106,16 +108,22 @@ void convert(const Request& request, const Calibration& calibration, const Strin
   for (const Rig& rig : rigs) print_rig(rig);
 }
 
-void solve(const Request& request, const std::function<NamedViews()>& get_views) {
+void solve(const Request& request, const std::function<NamedViews(const Board&)>& get_views) {
   if (request.output.empty()) throw UsageError("-o is needed: the rig file to write");
   if (!request.square_given) {
     throw UsageError("--square is needed, such as --square 25mm: it sets the scale of all depths");
   }
   const RigOutput output(request.output, request.for_ros, request.camera.capture.sources);
-  const NamedViews named = get_views();
+  Board board = request.board;
+  if (!request.size_given && board.pattern == Pattern::Chessboard) board.columns = board.rows = 0;
+  const NamedViews named = get_views(board);
+  if (!has_size(board))
+    report("the board has " + size_text(named.board.columns, named.board.rows) + " inner corners");
   SolvedRig solved;
   try {
-    solved = solve_rig(named.views, request.board, named.width, named.height, request.lens);
+    solved = request.lens_given
+                 ? solve_rig(named.views, named.board, named.width, named.height, request.lens)
+                 : solve_rig(named.views, named.board, named.width, named.height);
   } catch (const Error&) {
     for (std::size_t i = 0; i < named.views.size(); ++i) {
       const BoardView& view = named.views[i];
@@ -157,9 +165,10 @@ int run_calibrate(const Strings& arguments) {
     convert(request, *calibration, files.files());
   } else if (source.given()) {
     request.camera.capture = source.options();
-    solve(request, [&] { return views_from_camera(request.camera, request.board); });
+    solve(request, [&](const Board& board) { return views_from_camera(request.camera, board); });
   } else {
-    solve(request, [&] { return views_from_folders(folders, source.framing(), request.board); });
+    solve(request,
+          [&](const Board& board) { return views_from_folders(folders, source.framing(), board); });
   }
   return 0;
 }

@@ -47,10 +47,12 @@ class Session {
  public:
   Session(const CameraOptions& options, const Board& board, const InputImage& first)
       : options_(options),
-        board_(board),
         size_(first.width, first.height),
-        still_(board, first.width),
-        any_(board, first.width, false) {}
+        board_(board),
+        still_(Board(), first.width),
+        any_(still_) {
+    if (has_size(board)) start_collecting();
+  }
 
   bool complete() const { return still_.views().size() >= wanted(); }
 
@@ -60,7 +62,7 @@ class Session {
       report("the frames changed size; solving the views so far");
       return false;
     }
-    const BoardView view = {find_corners(pair.left, board_), find_corners(pair.right, board_)};
+    const BoardView view = view_in(pair);
     const Verdict verdict = still_.offer(view);
     if (any_.views().size() < wanted()) any_.offer(view);
     const std::size_t count = still_.views().size();
@@ -80,6 +82,7 @@ class Session {
   // A file of single frames, one a pose, never shows the board twice in one place.
   NamedViews finish(bool source_ended) const {
     NamedViews named;
+    named.board = board_;
     named.width = size_.width;
     named.height = size_.height;
     named.views = still_.views();
@@ -96,10 +99,31 @@ class Session {
  private:
   std::size_t wanted() const { return options_.views; }
 
+  void start_collecting() {
+    still_ = ViewCollector(board_, size_.width);
+    any_ = ViewCollector(board_, size_.width, false);
+  }
+
+  // While the board is away, only some frames are searched thoroughly, so that the preview flows.
+  BoardView view_in(const CapturedPair& pair) {
+    constexpr int kFramesPerThoroughSearch = 8;
+    const bool thorough =
+        misses_ < kFramesPerThoroughSearch || misses_ % kFramesPerThoroughSearch == 0;
+    const Search effort = thorough ? Search::Thorough : Search::Quick;
+    if (!has_size(board_) && thorough && find_size_in_both(pair.left, pair.right, board_))
+      start_collecting();
+    BoardView view;
+    if (has_size(board_))
+      view = {find_corners(pair.left, board_, effort), find_corners(pair.right, board_, effort)};
+    misses_ = view.left.empty() || view.right.empty() ? misses_ + 1 : 0;
+    return view;
+  }
+
   const CameraOptions& options_;
-  Board board_;
   cv::Size size_;
+  Board board_;
   ViewCollector still_, any_;
+  int misses_ = 0;  // Frames in a row without the board.
 };
 
 bool asks_to_finish(int key) {

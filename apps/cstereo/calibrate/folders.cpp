@@ -1,11 +1,13 @@
 // Views of the board from image files.
 #include <algorithm>
 #include <map>
+#include <set>
 #include <utility>
 
 #include "apps/cstereo/calibrate/views.h"
 #include "cstereo/io.h"
 #include "cstereo/opencv.h"
+#include "lib/base/in_parallel.h"
 #include "lib/base/size_text.h"
 #include "lib/base/strings.h"
 #include "lib/io/files.h"
@@ -53,7 +55,8 @@ std::vector<PairFiles> list_partners(Strings folders) {
   return listing.pairs;
 }
 
-bool shows(const cv::Mat& image, const Board& board) {
+bool shows(const cv::Mat& image, Board board) {
+  if (!has_size(board)) return find_board_size(input_of(image), &board);
   try {
     return !find_corners(input_of(image), board).empty();
   } catch (const OptionError&) {
@@ -79,7 +82,45 @@ FrameLayout layout_in(std::vector<PairFiles> frames, const Board& board) {
   return FrameLayout::SideBySide;
 }
 
-// The usual slips are to count a chessboard's squares or a ChArUco board's corners, to count down
+// The first size that two pairs show, since in one a hand may hide a row. Without any, the board
+// that --print-board makes.
+Board counted(Board board, const std::vector<PairFiles>& pairs, const Framing& framing) {
+  board.columns = Board().columns;
+  board.rows = Board().rows;
+  std::set<Size> seen;
+  for (const PairFiles& files : pairs) {
+    try {
+      const ImagePair images = framing.read(files, framing.splits());
+      if (find_size_in_both(input_of(images.left), input_of(images.right), board) &&
+          !seen.emplace(board.columns, board.rows).second) {
+        break;
+      }
+    } catch (const Error&) {  // It is named when its turn comes.
+    }
+  }
+  return board;
+}
+
+// What one pair shows.
+struct Finding {
+  BoardView view;
+  Size size;
+  std::string problem;  // Why it could not be read.
+};
+
+Finding look_at(const PairFiles& files, const Framing& framing, const Board& board) {
+  ImagePair images;
+  try {
+    images = framing.read(files, framing.splits());
+  } catch (const Error& error) {
+    return {{}, {}, error.what()};
+  }
+  return {{find_corners(input_of(images.left), board), find_corners(input_of(images.right), board)},
+          {images.left.cols, images.left.rows},
+          ""};
+}
+
+// The usual slips are to miscount a chessboard, to count a ChArUco board's corners, to count down
 // before across, and to leave out the pattern.
 [[noreturn]] void explain_no_board(const cv::Mat& image, const Board& board) {
   const auto flags = [&](const Board& b) {
@@ -90,9 +131,11 @@ FrameLayout layout_in(std::vector<PairFiles> frames, const Board& board) {
   const bool chess = board.pattern == Pattern::Chessboard;
   const std::string problem = "no pair shows both cameras a whole " + flags(board) +
                               (chess ? ", which counts inner corners" : "");
-  const std::pair<Pattern, int> guesses[] = {
-      {Pattern::Charuco, 0},     {Pattern::Charuco, 1}, {Pattern::Chessboard, 0},
-      {Pattern::Chessboard, -1}, {Pattern::Circles, 0}, {Pattern::AsymmetricCircles, 0}};
+  const std::pair<Pattern, int> guesses[] = {{Pattern::Charuco, 0},
+                                             {Pattern::Charuco, 1},
+                                             {Pattern::Chessboard, 0},
+                                             {Pattern::Circles, 0},
+                                             {Pattern::AsymmetricCircles, 0}};
   for (const auto& guess : guesses) {
     Board other = board;
     other.pattern = guess.first;
@@ -103,12 +146,15 @@ FrameLayout layout_in(std::vector<PairFiles> frames, const Board& board) {
         throw Error(problem + "; " + flags(other) + " is there");
     }
   }
+  Board plain;
+  if (find_board_size(input_of(image), &plain) && flags(plain) != flags(board))
+    throw Error(problem + "; " + flags(plain) + " is there");
   throw Error(problem + (chess ? ", one fewer than the squares each way" : ""));
 }
 
 }  // namespace
 
-NamedViews views_from_folders(const Strings& folders, Framing framing, const Board& board) {
+NamedViews views_from_folders(const Strings& folders, Framing framing, Board board) {
   if (!framing.splits() && holds_whole_frames(folders)) {
     framing.layout = layout_in(list_frames(folders, framing), board);
     framing.splitting_flag = "--layout";
@@ -116,30 +162,31 @@ NamedViews views_from_folders(const Strings& folders, Framing framing, const Boa
                        "with --layout ") +
            (framing.layout == FrameLayout::TopBottom ? "top-bottom" : "side-by-side"));
   }
+  const std::vector<PairFiles> pairs =
+      framing.splits() ? list_frames(folders, framing) : list_partners(folders);
+  if (!has_size(board)) board = counted(board, pairs, framing);
+  const std::vector<Finding> findings =
+      in_parallel(pairs, [&](const PairFiles& files) { return look_at(files, framing, board); });
   std::map<Size, NamedViews> by_size;
-  cv::Mat sample;
+  const PairFiles* sample = nullptr;
   bool any_board = false;
-  for (const PairFiles& files :
-       framing.splits() ? list_frames(folders, framing) : list_partners(folders)) {
-    ImagePair images;
-    try {
-      images = framing.read(files, framing.splits());
-    } catch (const Error& error) {
-      report(std::string("skipped: ") + error.what());
+  for (std::size_t i = 0; i < pairs.size(); ++i) {
+    const Finding& finding = findings[i];
+    if (!finding.problem.empty()) {
+      report("skipped: " + finding.problem);
       continue;
     }
-    const BoardView view = {find_corners(input_of(images.left), board),
-                            find_corners(input_of(images.right), board)};
-    any_board = any_board || (!view.left.empty() && !view.right.empty());
-    if (sample.empty()) sample = images.left;
-    NamedViews& group = by_size[Size(images.left.cols, images.left.rows)];
-    group.width = images.left.cols;
-    group.height = images.left.rows;
-    group.views.push_back(view);
-    group.names.push_back(support::name_of(files.left));
+    any_board = any_board || (!finding.view.left.empty() && !finding.view.right.empty());
+    if (!sample) sample = &pairs[i];
+    NamedViews& group = by_size[finding.size];
+    group.board = board;
+    group.width = finding.size.first;
+    group.height = finding.size.second;
+    group.views.push_back(finding.view);
+    group.names.push_back(support::name_of(pairs[i].left));
   }
-  if (by_size.empty()) throw Error("none of the pairs could be read");
-  if (!any_board) explain_no_board(sample, board);
+  if (!sample) throw Error("none of the pairs could be read");
+  if (!any_board) explain_no_board(framing.read(*sample, framing.splits()).left, board);
 
   using Group = std::pair<const Size, NamedViews>;
   const auto most = std::max_element(

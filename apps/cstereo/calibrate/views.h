@@ -7,7 +7,22 @@
 namespace cstereo {
 namespace app {
 
+/// Here a chessboard may have 0 columns and rows, which are then counted in the images.
+inline bool has_size(const Board& board) {
+  return board.columns != 0;
+}
+
+/// Gives the board its size and returns true, if both images show the same one.
+inline bool find_size_in_both(const InputImage& left, const InputImage& right, Board& board) {
+  Board first = board, second = board;
+  const bool found = find_board_size(left, &first) && find_board_size(right, &second) &&
+                     first.columns == second.columns && first.rows == second.rows;
+  if (found) board = first;
+  return found;
+}
+
 struct NamedViews {
+  Board board;  ///< With its size.
   std::vector<BoardView> views;
   Strings names;
   int width = 0, height = 0;
@@ -15,7 +30,7 @@ struct NamedViews {
 
 /// From two folders, or from one that holds left and right images, or `left` and `right` folders.
 /// If `framing` splits, each image of the one folder holds a pair. A pair of no use is named.
-NamedViews views_from_folders(const Strings& folders, Framing framing, const Board& board);
+NamedViews views_from_folders(const Strings& folders, Framing framing, Board board);
 
 struct CameraOptions {
   CaptureOptions capture;

@@ -46,9 +46,18 @@ CSTEREO_API std::string board_pdf(const Board& board);
 /// was not found. A ChArUco board's begin by marker 0, and those that were not seen are NaN.
 using Corners = std::vector<SourcePoint>;
 
+/// A thorough search also finds a chessboard that is small, soft or unevenly lit. It takes about
+/// ten times as long to give up where there is none.
+enum class Search { Quick, Thorough };
+
 /// Finds the board in a host image, to a fraction of a pixel. All of it must show, unless it is a
 /// ChArUco board.
-CSTEREO_API Corners find_corners(const InputImage& image, const Board& board);
+CSTEREO_API Corners find_corners(const InputImage& image, const Board& board,
+                                 Search effort = Search::Thorough);
+
+/// Counts the inner corners of a chessboard, into `board`'s columns and rows. Returns false, and
+/// changes nothing, unless the host image shows one with all of its edges.
+CSTEREO_API bool find_board_size(const InputImage& image, Board* board);
 
 /// The board as both cameras saw it at one moment. The two lists may start from different ends.
 struct BoardView {
@@ -71,8 +80,16 @@ struct SolvedRig {
 
 /// Solves both cameras and their pose together, dropping the views that disagree with the rest.
 /// Throws Error if fewer than 3 remain, or if they do not determine a rig.
+///
+/// Every lens model is solved, and the one that best predicts views which it was not fitted to is
+/// taken. Beyond the boards, each camera's trusted_angle_rad ends its field where the models that
+/// fit the boards disagree. If left and right are the other way round, the rig is `swapped`.
 CSTEREO_API SolvedRig solve_rig(const std::vector<BoardView>& views, const Board& board, int width,
-                                int height, Lens lens = Lens::RadialTangential);
+                                int height);
+
+/// The same for a lens whose model is known.
+CSTEREO_API SolvedRig solve_rig(const std::vector<BoardView>& views, const Board& board, int width,
+                                int height, Lens lens);
 
 /// Picks from a video the views worth solving: those where the board is held still, so that blur
 /// and unsynchronised shutters do no harm, and somewhere new.
