@@ -3,7 +3,8 @@
 pkg_check_modules(CSTEREO_MICROHTTPD QUIET IMPORTED_TARGET libmicrohttpd)
 
 # A page takes in a style or a script by its file's name, between two @. It becomes a C++ string.
-foreach(file style.css common.js settings.js pointer.js scan.js orbit.js cloud.js live.js live.html)
+foreach(file style.css common.js settings.js pointer.js scan.js orbit.js cloud.js live.js live.html
+    board.js board.html)
   set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS page/${file})
   file(READ page/${file} ${file})
   if(file MATCHES "html$")
@@ -12,7 +13,7 @@ foreach(file style.css common.js settings.js pointer.js scan.js orbit.js cloud.j
   endif()
 endforeach()
 
-cstereo_add_library(web access.cpp pictures.cpp scene.cpp snapshot.cpp state.cpp view.cpp)
+cstereo_add_library(web access.cpp board_page.cpp pictures.cpp scene.cpp snapshot.cpp state.cpp view.cpp)
 target_include_directories(cstereo_web PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 target_link_libraries(cstereo_web
   PUBLIC cstereo::view

@@ -1,9 +1,9 @@
 // From views to a rig: which views to believe, whether to believe the result, and how good it is.
 #include <cmath>
-#include <set>
 
 #include "calibration/board/adjust.h"
 #include "calibration/board/corners.h"
+#include "calibration/board/coverage.h"
 #include "calibration/board/lens_choice.h"
 #include "calibration/board/trusted_angle.h"
 #include "lib/base/in_parallel.h"
@@ -94,16 +94,11 @@ Bundle without(const std::vector<bool>& dropped, const Bundle& all) {
   return kept;
 }
 
-// The part of the left image, in cells of an 8x6 grid, where a corner was seen.
+// The part of the left image where the board was seen.
 double coverage_of(const Bundle& bundle, const cv::Size& size) {
-  std::set<std::pair<int, int>> cells;
-  for (const Observation& observation : bundle.observations) {
-    for (const SourcePoint& corner : observation.corners[0]) {
-      if (!is_seen(corner)) continue;
-      cells.emplace(cvFloor(corner.x * 8.0 / size.width), cvFloor(corner.y * 6.0 / size.height));
-    }
-  }
-  return cells.size() / 48.0;
+  Coverage coverage(size);
+  for (const Observation& observation : bundle.observations) coverage.add(observation.corners[0]);
+  return coverage.share();
 }
 
 void judge_fit(const Bundle& bundle, const cv::Size& size, Notes& notes) {

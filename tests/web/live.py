@@ -1,4 +1,4 @@
-"""`cstereo live --web` on a made-up scene, at a port of loopback that the system chooses."""
+"""`cstereo live` and `calibrate` on made-up scenes, with a page at a port of loopback that the system chooses."""
 
 import http.client
 import json
@@ -9,6 +9,7 @@ import signal
 import subprocess
 import tempfile
 import time
+from math import cos, pi, sin, tanh
 from pathlib import Path
 from urllib.parse import urlsplit
 
@@ -49,17 +50,16 @@ def recording():
     return data
 
 
-class Live:
-    """It runs in a folder of its own, until the test ends."""
+class Command:
+    """It runs in a folder of its own, which has these files, until the test ends."""
 
-    def __init__(self, test, *flags, web="0", source="scene.pnm", calibrated=True):
+    def __init__(self, test, files, *arguments):
         folder = tempfile.TemporaryDirectory()
         test.addCleanup(folder.cleanup)
         self.folder = Path(folder.name)
-        (self.folder / "scene.pnm").write_bytes(recording())
-        (self.folder / "rig.yaml").write_text(RIG)
-        words = [COMMAND, "live", "--source", source, "--loop", "--web", web, "--backend", "cpu"]
-        words += ["--disparities", "16", *flags] + ["--calibration", "rig.yaml"] * calibrated
+        for name, data in files.items():
+            (self.folder / name).write_bytes(data)
+        words = [COMMAND, *arguments]
         with (self.folder / "log").open("w") as log:
             self.process = subprocess.Popen(words, cwd=folder.name, stdout=log, stderr=log)
         test.addCleanup(self.process.wait)
@@ -90,11 +90,22 @@ class Live:
         finally:
             connection.close()
 
-    def put(self, name, value, **headers):
-        return self.ask(f"/settings/{name}?{self.token}", "PUT", value, **headers)
-
     def state(self, query=""):
         return json.loads(self.ask(f"/state?{query}&{self.token}").body)
+
+    def interrupt(self):
+        self.process.send_signal(signal.SIGINT)
+        return self.process.wait(60)
+
+
+class Live(Command):
+    def __init__(self, test, *flags, web="0", source="scene.pnm", calibrated=True):
+        words = ["live", "--source", source, "--loop", "--web", web, "--backend", "cpu"]
+        words += ["--disparities", "16", *flags] + ["--calibration", "rig.yaml"] * calibrated
+        super().__init__(test, {"scene.pnm": recording(), "rig.yaml": RIG.encode()}, *words)
+
+    def put(self, name, value, **headers):
+        return self.ask(f"/settings/{name}?{self.token}", "PUT", value, **headers)
 
     def picture(self, view):
         return eventually(lambda: self.ask(f"/picture.jpg?view={view}&{self.token}").body)
@@ -108,12 +119,44 @@ class Live:
         first = self.state()["serial"]
         eventually(lambda: self.state()["serial"] >= first + frames)
 
-    def interrupt(self):
-        self.process.send_signal(signal.SIGINT)
-        return self.process.wait(60)
-
 
 def yard(test):
     """The sample, which has a floor. Its camera is 1.05 m high, and a ball starts 2 m away."""
     flags = ["--calibration", str(SAMPLE / "moving.yaml"), "--disparities", "48"]
     return Live(test, *flags, source=str(SAMPLE / "moving.avi"), calibrated=False)
+
+
+def board_image(pose, camera_x):
+    """A board of 6x4 corners and 40 mm squares, as a camera of 240x180 and f = 220 px sees it."""
+    yaw, pitch, x, y, z = pose
+    across = (cos(yaw), 0, sin(yaw))
+    down = (-sin(yaw) * sin(pitch), cos(pitch), cos(yaw) * sin(pitch))
+    centre = (x - camera_x, y, z)
+
+    def cross(a, b):
+        return [a[i - 2] * b[i - 1] - a[i - 1] * b[i - 2] for i in range(3)]
+
+    inverse = cross(down, centre), cross(centre, across), cross(across, down)
+
+    def grey(column, row):
+        u, v, w = (a * (column - 119.5) + b * (row - 89.5) + c * 220 for a, b, c in inverse)
+        u, v = u / w / 0.04 + 3.5, v / w / 0.04 + 2.5
+        inside = 0 < u < 7 and 0 < v < 5
+        return round(128 - 100 * tanh(5 * sin(pi * u)) * tanh(5 * sin(pi * v))) if inside else 228
+
+    return [bytes(grey(column, row) for column in range(240)) for row in range(180)]
+
+
+def calibrating(test, poses):
+    """A rig with a baseline of 60 mm, which sees the board still in each pose, again and again."""
+    files = {}
+    for pose in poses:
+        rows = zip(board_image(pose, 0), board_image(pose, 0.06))
+        frame = b"".join(left + right for left, right in rows)
+        for _ in range(2):
+            files[f"{len(files)}.raw"] = frame
+    source = "multifilesrc location=%d.raw loop=true ! rawvideoparse format=gray8 width=480"
+    words = ["--source", source + " height=180 ! identity sleep-time=50000", "--web", "127.0.0.1:0"]
+    return Command(
+        test, files, "calibrate", *words, "--board", "6x4", "--square", "40mm", "-o", "rig.yaml"
+    )

@@ -1,4 +1,4 @@
-"""The page of `cstereo live --web`, in headless Chromium."""
+"""The pages of `cstereo live --web` and `calibrate --web`, in headless Chromium."""
 
 import http.server
 import socketserver
@@ -8,12 +8,12 @@ import unittest
 import zipfile
 
 from chromium import PROGRAM, Chromium
-from live import Live, eventually, yard
+from live import Live, calibrating, eventually, yard
 
-# The colour of the picture at a share of its height.
+# The colour of the picture at shares of its width and height.
 PIXEL = """{{ const canvas = document.querySelector("canvas");
   const pixel = new OffscreenCanvas(1, 1).getContext("2d");
-  pixel.drawImage(canvas, -canvas.width / 2, -canvas.height * {});
+  pixel.drawImage(canvas, -canvas.width * {}, -canvas.height * {});
   [...pixel.getImageData(0, 0, 1, 1).data] }}"""
 
 # How many of a scene's pixels are red and green, and a sum that changes with any of them. A WebGL
@@ -76,7 +76,7 @@ class Page(unittest.TestCase):
         self.expect_distance(0.75, 1)
 
         def redness(y):
-            red, _, blue, _ = tab.run(PIXEL.format(y))
+            red, _, blue, _ = tab.run(PIXEL.format(0.5, y))
             return red - blue
 
         eventually(lambda: redness(0.7) > redness(0.25) + 40)
@@ -139,6 +139,43 @@ class Page(unittest.TestCase):
         live.interrupt()
         eventually(lambda: tab.text("#fault") == "cstereo does not answer")
         self.assertFalse(tab.run("distance.offsetParent !== null"))
+
+    def test_a_rig_is_calibrated_from_a_phone(self):
+        turns = [
+            (0.5, 0, -0.03, 0),
+            (-0.5, 0, 0.09, 0),
+            (0, 0.5, 0.03, -0.06),
+            (0, -0.5, 0.03, 0.06),
+        ]
+        tab, command = self.tab, calibrating(self, [(*turn, 0.55) for turn in turns])
+        self.assertEqual(command.ask("/solve", "PUT").status, 403)
+        tab.open(command.url, 360, 740)
+        eventually(lambda: "4 of 25 views" in tab.text("#figures"))
+        self.assertRegex(tab.text("#figures"), r"left [2-6]\d %, right [2-6]\d %")
+        self.assertEqual(tab.run("document.documentElement.scrollWidth"), 360)
+
+        def greenness(y):
+            red, green, _, _ = tab.run(PIXEL.format(0.5, y))
+            return green - red
+
+        # The left image is above the right one, and the board has been only in their middles.
+        eventually(lambda: min(greenness(0.25), greenness(0.75)) > 40 > 4 * abs(greenness(0.51)))
+        tab.click("#solve")
+        self.assertEqual(command.process.wait(60), 0, command.log())
+        eventually(lambda: tab.text("#advice") == "Calibrated")
+        self.assertRegex(tab.text("#result"), r"(?s)wrote rig.yaml.*4 of 4.*baseline 0.0(59|60)")
+        self.assertEqual(tab.text("#fault"), "")
+        self.assertIn("cstereo_rig", (command.folder / "rig.yaml").read_text())
+
+    def test_a_calibration_that_fails_says_why(self):
+        tab, command = self.tab, calibrating(self, [(0.5, 0, 0, 0, 0.55)])
+        tab.open(command.url)
+        eventually(lambda: "1 of 25 views" in tab.text("#figures"))
+        self.assertTrue(tab.run("solve.disabled"))
+        self.assertIn(b"needs 3 views", command.ask(f"/solve?{command.token}", "PUT").body)
+        self.assertEqual(command.interrupt(), 1)
+        eventually(lambda: tab.text("#advice") == "Not calibrated")
+        self.assertIn(f"{tab.text('#result li')}\n", command.log())
 
     def test_another_site_can_neither_read_it_nor_change_it(self):
         tab, live = self.tab, Live(self)

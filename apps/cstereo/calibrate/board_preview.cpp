@@ -14,35 +14,52 @@ namespace {
 constexpr double kLongestSide = 640;
 constexpr int kBarHeight = 32;
 
-void draw_corners(cv::Mat& area, const Corners& corners, double scale, int radius,
-                  const cv::Scalar& colour) {
+void draw_coverage(cv::Mat& picture, const Coverage& coverage) {
+  const auto corner = [&](int column, int row) {
+    return cv::Point(column * picture.cols / Coverage::kColumns,
+                     row * picture.rows / Coverage::kRows);
+  };
+  for (int row = 0; row < Coverage::kRows; ++row) {
+    for (int column = 0; column < Coverage::kColumns; ++column) {
+      if (!coverage.has(column, row)) continue;
+      cv::Mat cell = picture(cv::Rect(corner(column, row), corner(column + 1, row + 1)));
+      cell = 0.65 * cell + cv::Scalar(25, 85, 15);
+    }
+  }
+}
+
+cv::Mat draw_side(const InputImage& image, const Corners& corners, const Coverage& coverage) {
+  const double scale = kLongestSide / std::max(image.width, image.height);
+  const cv::Size size(cvCeil(image.width * scale), cvCeil(image.height * scale));
+  cv::Mat grey, picture;
+  cv::resize(support::stretched_grey(image), grey, size, 0, 0, cv::INTER_AREA);
+  cv::cvtColor(grey, picture, cv::COLOR_GRAY2BGR);
+  draw_coverage(picture, coverage);
   for (const SourcePoint& corner : corners) {
     if (std::isnan(corner.x)) continue;
-    const cv::Point centre(cvRound(corner.x * scale), cvRound(corner.y * scale));
-    cv::circle(area, centre, radius, colour, -1, support::kSmoothLine);
+    const cv::Point centre(cvRound((corner.x + 0.5) * scale), cvRound((corner.y + 0.5) * scale));
+    cv::circle(picture, centre, 4, cv::Scalar(0, 160, 255), -1, support::kSmoothLine);
   }
+  return picture;
 }
 
 }  // namespace
 
-cv::Mat draw_preview(const CapturedPair& pair, const BoardView& now,
-                     const std::vector<BoardView>& taken, const std::string& caption) {
-  const double scale = kLongestSide / std::max(pair.left.width, pair.left.height);
-  const cv::Size size(cvCeil(pair.left.width * scale), cvCeil(pair.left.height * scale));
-  cv::Mat picture(size.height + kBarHeight, 2 * size.width, CV_8UC3, cv::Scalar::all(32));
-  for (const bool right : {false, true}) {
-    cv::Mat area = picture(cv::Rect(cv::Point(right ? size.width : 0, kBarHeight), size)), grey;
-    cv::resize(support::stretched_grey(right ? pair.right : pair.left), grey, size, 0, 0,
-               cv::INTER_AREA);
-    cv::cvtColor(grey, area, cv::COLOR_GRAY2BGR);
-    for (const BoardView& view : taken) {
-      draw_corners(area, right ? view.right : view.left, scale, 2, cv::Scalar(255, 160, 0));
-    }
-    draw_corners(area, right ? now.right : now.left, scale, 4, cv::Scalar(0, 160, 255));
-  }
-  cv::putText(picture, caption, cv::Point(10, 22), cv::FONT_HERSHEY_SIMPLEX, 0.6,
-              cv::Scalar::all(255), 1, support::kSmoothLine);
+cv::Mat draw_preview(const CapturedPair& pair, const BoardView& now, const Coverage& left,
+                     const Coverage& right) {
+  cv::Mat picture;
+  cv::hconcat(draw_side(pair.left, now.left, left), draw_side(pair.right, now.right, right),
+              picture);
   return picture;
+}
+
+cv::Mat with_caption(const cv::Mat& picture, const std::string& caption) {
+  cv::Mat result;
+  cv::copyMakeBorder(picture, result, kBarHeight, 0, 0, 0, cv::BORDER_CONSTANT,
+                     cv::Scalar::all(32));
+  cv::putText(result, caption, cv::Point(10, 22), cv::FONT_HERSHEY_SIMPLEX, 0.6,
+              cv::Scalar::all(255), 1, support::kSmoothLine);
+  return result;
 }
 
 }  // namespace display

@@ -5,6 +5,7 @@
 #include "apps/cstereo/calibrate/views.h"
 #include "apps/cstereo/common/calibration_flags.h"
 #include "apps/cstereo/common/source_flags.h"
+#include "apps/cstereo/common/streams.h"
 #include "lib/base/size_text.h"
 #include "lib/io/earlier_results.h"
 #include "lib/io/files.h"
@@ -20,6 +21,8 @@ const char kUsage[] =
     "       cstereo calibrate --calibration FILE [-o RIG.yaml]           show or convert a file\n"
     "       cstereo calibrate --print-board BOARD.pdf                    a board to print";
 
+constexpr int kLeastViews = 3;
+
 struct Request {
   std::string output, board_file;
   bool for_ros = false;
@@ -28,6 +31,7 @@ struct Request {
   Lens lens = Lens::RadialTangential;
   bool lens_given = false;  // If not, the views choose.
   CameraOptions camera;
+  std::unique_ptr<web::Access> web;
 };
 
 double parse_length_m(const std::string& text) {
@@ -71,6 +75,8 @@ void declare(CommandLine& line, Request& request) {
              if (request.lens_given) request.lens = parse_lens(text);
            });
   line.add_switch("headless", "with --source: open no preview", &request.camera.headless);
+  line.add("web", "[ADDRESS:]PORT", "with --source: serve the preview to a browser",
+           [&](const std::string& text) { request.web.reset(new web::Access(text)); });
   line.add("save", "FOLDER", "with --source: keep the images of the views",
            &request.camera.save_folder);
   line.add("print-board", "FILE", "write the board as a PDF (9x6, squares of 25mm)",
@@ -108,7 +114,7 @@ void convert(const Request& request, const Calibration& calibration, const Strin
   for (const Rig& rig : rigs) print_rig(rig);
 }
 
-void solve(const Request& request, const std::function<NamedViews(const Board&)>& get_views) {
+SolvedRig solve(const Request& request, const std::function<NamedViews(const Board&)>& get_views) {
   if (request.output.empty()) throw UsageError("-o is needed: the rig file to write");
   if (!request.square_given) {
     throw UsageError("--square is needed, such as --square 25mm: it sets the scale of all depths");
@@ -136,6 +142,25 @@ void solve(const Request& request, const std::function<NamedViews(const Board&)>
   std::fflush(stdout);
   for (const std::string& note : solved.notes) report(note);
   output.write(solved.rig);
+  return solved;
+}
+
+// The page outlasts the camera, to tell how the solving ended.
+void solve_from_camera(const Request& request) {
+  std::unique_ptr<web::BoardPage> page;
+  try {
+    const SolvedRig solved = solve(request, [&](const Board& board) {
+      if (request.web) {
+        page.reset(new web::BoardPage(*request.web, kLeastViews));
+        print_line("Open " + page->url());
+      }
+      return views_from_camera(request.camera, board, page.get());
+    });
+    if (page) page->show_result(true, summary_of(solved, request.output));
+  } catch (const Error& error) {
+    if (page) page->show_result(false, {error.what()});
+    throw;
+  }
 }
 
 }  // namespace
@@ -155,7 +180,8 @@ int run_calibrate(const Strings& arguments) {
   }
   if (!source.given() && !request.camera.save_folder.empty())
     throw UsageError("--save needs --source");
-  if (request.camera.views < 3) throw UsageError("--views must be 3 or more");
+  if (!source.given() && request.web) throw UsageError("--web needs --source");
+  if (request.camera.views < kLeastViews) throw UsageError("--views must be 3 or more");
   validate(request.board);
   const std::shared_ptr<const Calibration> calibration = files.load();
 
@@ -165,7 +191,7 @@ int run_calibrate(const Strings& arguments) {
     convert(request, *calibration, files.files());
   } else if (source.given()) {
     request.camera.capture = source.options();
-    solve(request, [&](const Board& board) { return views_from_camera(request.camera, board); });
+    solve_from_camera(request);
   } else {
     solve(request,
           [&](const Board& board) { return views_from_folders(folders, source.framing(), board); });

@@ -50,14 +50,16 @@ class Session {
         size_(first.width, first.height),
         board_(board),
         still_(Board(), first.width),
-        any_(still_) {
+        any_(still_),
+        left_(size_),
+        right_(size_) {
     if (has_size(board)) start_collecting();
   }
 
   bool complete() const { return still_.views().size() >= wanted(); }
 
   // Returns false if the frame cannot belong with the earlier ones.
-  bool look_at(const CapturedPair& pair, Window* window) {
+  bool look_at(const CapturedPair& pair, Window* window, web::BoardPage* page) {
     if (cv::Size(pair.left.width, pair.left.height) != size_) {
       report("the frames changed size; solving the views so far");
       return false;
@@ -69,13 +71,17 @@ class Session {
     const std::string progress = std::to_string(count) + " of " + std::to_string(wanted()) +
                                  " views: " + advice_for(verdict);
     if (verdict == Verdict::Taken) {
+      left_.add(view.left);
+      right_.add(view.right);
       if (!options_.save_folder.empty())
         save(support::join(options_.save_folder, name_of_view(count)), pair);
       if (!complete()) report(progress);
     }
-    if (window)
-      window->show(
-          display::draw_preview(pair, view, still_.views(), progress + "  (Enter: solve now)"));
+    if (!window && !page) return true;
+    const cv::Mat preview = display::draw_preview(pair, view, left_, right_);
+    if (window) window->show(display::with_caption(preview, progress + "  (Enter: solve now)"));
+    if (page)
+      page->show(preview, {count, wanted(), left_.share(), right_.share(), advice_for(verdict)});
     return true;
   }
 
@@ -123,7 +129,8 @@ class Session {
   cv::Size size_;
   Board board_;
   ViewCollector still_, any_;
-  int misses_ = 0;  // Frames in a row without the board.
+  Coverage left_, right_;  // By the still views.
+  int misses_ = 0;         // Frames in a row without the board.
 };
 
 bool asks_to_finish(int key) {
@@ -132,9 +139,11 @@ bool asks_to_finish(int key) {
 
 }  // namespace
 
-NamedViews views_from_camera(const CameraOptions& options, const Board& board) {
+NamedViews views_from_camera(const CameraOptions& options, const Board& board,
+                             web::BoardPage* page) {
   const std::unique_ptr<Window> window(
-      options.headless ? nullptr : new Window("cstereo calibrate", "add --headless"));
+      options.headless || page ? nullptr
+                               : new Window("cstereo calibrate", "add --web 8080, or --headless"));
   if (!options.save_folder.empty()) prepare_folder(options.save_folder);
   support::catch_signals();
   never_wait_for_stderr();
@@ -142,6 +151,7 @@ NamedViews views_from_camera(const CameraOptions& options, const Board& board) {
   std::unique_ptr<Session> session;
   Capture::Status status = Capture::Status::Timeout;
   while (!support::interrupted() && !(window && asks_to_finish(window->poll()))) {
+    if (page && page->asked_to_solve()) break;
     CapturedPair pair;
     status = capture.read(pair, std::chrono::milliseconds(50));
     if (status == Capture::Status::End) break;
@@ -150,8 +160,9 @@ NamedViews views_from_camera(const CameraOptions& options, const Board& board) {
       session.reset(new Session(options, board, pair.left));
       report("hold the board still in one place after another; Ctrl-C solves the views so far");
     }
-    if (!session->look_at(pair, window.get()) || session->complete()) break;
+    if (!session->look_at(pair, window.get(), page) || session->complete()) break;
   }
+  if (page) page->show_solving();
   if (!session) throw Error("no frame came from the source");
   return session->finish(status == Capture::Status::End);
 }

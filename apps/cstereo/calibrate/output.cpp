@@ -5,6 +5,7 @@
 #include <cstdio>
 
 #include "apps/cstereo/common/file_set.h"
+#include "lib/base/strings.h"
 #include "lib/io/files.h"
 
 namespace cstereo {
@@ -47,6 +48,17 @@ void print_fit(const std::string& name, int name_width, const ViewFit& fit) {
     }
   }
   std::printf("%s%s\n", fit.dropped.empty() ? "" : "  dropped: ", fit.dropped.c_str());
+}
+
+std::string pairs_used(const SolvedRig& solved) {
+  const auto used = std::count_if(solved.views.begin(), solved.views.end(),
+                                  [](const ViewFit& fit) { return fit.dropped.empty(); });
+  return std::to_string(used) + " of " + std::to_string(solved.views.size()) + " pairs used";
+}
+
+double baseline_of(const Rig& rig) {
+  const std::array<double, 3>& t = rig.translation_m;
+  return std::hypot(t[0], std::hypot(t[1], t[2]));
 }
 
 void print_camera(const char* name, const Camera& camera) {
@@ -104,25 +116,28 @@ void RigOutput::write(const Rig& rig) const {
 }
 
 void print_fits(const SolvedRig& solved, const Strings& names) {
-  int width = 8, used = 0;
+  int width = 8;
   for (const std::string& name : names) width = std::max(width, static_cast<int>(name.size()));
   std::printf("%-*s %15s %15s\n", width, "pair", "reprojection", "row error");
-  for (std::size_t i = 0; i < names.size(); ++i) {
-    print_fit(names[i], width, solved.views[i]);
-    used += solved.views[i].dropped.empty();
-  }
+  for (std::size_t i = 0; i < names.size(); ++i) print_fit(names[i], width, solved.views[i]);
   print_fit("overall", width, solved.overall);
-  std::printf("%d of %d pairs used\n\n", used, static_cast<int>(names.size()));
+  std::printf("%s\n\n", pairs_used(solved).c_str());
 }
 
 void print_rig(const Rig& rig) {
   if (rig.width > 0) std::printf("size      %dx%d\n", rig.width, rig.height);
   print_camera("left", rig.left);
   print_camera("right", rig.right);
-  const std::array<double, 3>& t = rig.translation_m;
-  std::printf("baseline  %.6g %s\n", std::hypot(t[0], std::hypot(t[1], t[2])),
-              rig.metric ? "m" : "(unit unknown)");
+  std::printf("baseline  %.6g %s\n", baseline_of(rig), rig.metric ? "m" : "(unit unknown)");
   if (rig.swapped) std::printf("images    swapped\n");
+}
+
+Strings summary_of(const SolvedRig& solved, const std::string& path) {
+  Strings lines = {"wrote " + path, pairs_used(solved),
+                   "row error " + text::fixed(solved.overall.row_error_px, 3) + " px",
+                   "baseline " + text::fixed(baseline_of(solved.rig), 4) + " m"};
+  lines.insert(lines.end(), solved.notes.begin(), solved.notes.end());
+  return lines;
 }
 
 }  // namespace app

@@ -27,5 +27,8 @@ class RigOutput {
 void print_fits(const SolvedRig& solved, const Strings& names);
 void print_rig(const Rig& rig);
 
+/// The gist of those and the notes, in a few lines, for a rig that was written to `path`.
+Strings summary_of(const SolvedRig& solved, const std::string& path);
+
 }  // namespace app
 }  // namespace cstereo

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "apps/cstereo/common/frame_flags.h"
+#include "apps/web/board_page.h"
 #include "cstereo/chessboard.h"
 
 namespace cstereo {
@@ -39,8 +40,10 @@ struct CameraOptions {
   std::string save_folder;  ///< For the images of the views taken, if not empty.
 };
 
-/// Collects views until there are enough, the source ends, or the user says so.
-NamedViews views_from_camera(const CameraOptions& options, const Board& board);
+/// Collects views until there are enough, the source ends, or the user says so. A `page`
+/// takes the window's place, and may be null.
+NamedViews views_from_camera(const CameraOptions& options, const Board& board,
+                             web::BoardPage* page);
 
 }  // namespace app
 }  // namespace cstereo

@@ -48,11 +48,14 @@ function showFault(text) {
   stage.classList.toggle("stale", Boolean(text));
 }
 
-async function showPicture(response) {
+// With `mayStack`, the halves go one above the other if they are then larger.
+async function showPicture(response, mayStack) {
   const canvas = byId("picture"), bitmap = await createImageBitmap(await response.blob());
-  Object.assign(canvas, {width: bitmap.width, height: bitmap.height});
-  canvas.getContext("2d").drawImage(bitmap, 0, 0);
-  stage.style.setProperty("--aspect", bitmap.width / bitmap.height);
+  const {width, height} = bitmap, pen = canvas.getContext("2d");
+  const rows = mayStack && stage.clientWidth / stage.clientHeight < width / height / 2 ? 2 : 1;
+  Object.assign(canvas, {width: width / rows, height: height * rows});
+  for (let row = 0; row < rows; ++row) pen.drawImage(bitmap, -row * canvas.width, row * height);
+  stage.style.setProperty("--aspect", canvas.width / canvas.height);
   bitmap.close();
 }
 
