@@ -4,9 +4,11 @@ cstereo_add_library(base base/passwords.cpp)
 
 # These two stand apart as other parts use them too, and a shared core exports only its public names.
 cstereo_add_library(geometry rig/lens.cpp rig/matrix.cpp rig/validate.cpp rig/view.cpp)
-cstereo_add_library(paint pipeline/overlay/colour_scale.cpp pipeline/overlay/painter.cpp)
+cstereo_add_library(paint
+  pipeline/overlay/colour_scale.cpp pipeline/overlay/painter.cpp pipeline/overlay/scene_range.cpp)
 
 cstereo_add_library(core
+  rig/colour.cpp
   rig/raw_image.cpp
   rig/rectifier.cpp
   rig/rectify_pair.cpp
@@ -62,9 +64,9 @@ cstereo_add_library(core
   pipeline/sparse/corners.cpp
   pipeline/sparse/lucas_kanade.cpp
   pipeline/stages.cpp
-  HEADERS api.h depth.h disparity.h error.h geometry.h health.h image.h matcher.h opencv.h
-    opencv_matcher.h option_table.h options.h overlay.h pipeline.h rectification.h rig.h scan.h
-    spelling.h stages.h stream.h system.h verdict.h
+  HEADERS api.h depth.h disparity.h error.h folder_reader.h geometry.h health.h image.h matcher.h
+    opencv.h opencv_matcher.h option_table.h options.h overlay.h pipeline.h rectification.h
+    rig.h scan.h spelling.h stages.h stream.h system.h verdict.h
 )
 target_link_libraries(cstereo_core PRIVATE cstereo::geometry cstereo::paint Threads::Threads)
 target_compile_definitions(cstereo_core PRIVATE CSTEREO_VERSION="${PROJECT_VERSION}")

@@ -15,7 +15,7 @@ FOLDERS = {
     "kernels": "",
     "lib/rig": "geometry rectification rig",
     "lib/matcher": "depth matcher option_table options spelling stages system",
-    "lib/pipeline": "health overlay pipeline scan verdict",
+    "lib/pipeline": "folder_reader health overlay pipeline scan verdict",
     "lib/io": "config data_set io opencv opencv_matcher",
     "lib/capture": "cameras capture recorder video_writer",
     "lib/view": "view",

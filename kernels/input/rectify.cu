@@ -100,5 +100,9 @@ cudaError_t measure_margins(const Camera& left, const Camera& right, const Launc
   return each_pixel(left.grey.width + left.grey.height, 2, launcher, MeasureMargins{left, right});
 }
 
+cudaError_t make_colour(const rules::ColourImage& rule, const Launcher& launcher) {
+  return each_pixel(rule.image.width, rule.image.height, launcher, rule);
+}
+
 }  // namespace kernels
 }  // namespace cstereo

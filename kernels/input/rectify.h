@@ -1,8 +1,8 @@
-// From the cameras' pixels to the grey, rectified pair and its margins.
+// From the cameras' pixels to the grey, rectified pair, its margins and its colour.
 #pragma once
 
 #include "kernels/launch/launcher.h"
-#include "kernels/rules/input.h"
+#include "kernels/rules/colour.h"
 #include "kernels/rules/margins.h"
 
 namespace cstereo {
@@ -19,6 +19,9 @@ struct Camera {
 cudaError_t make_grey(const Camera& left, const Camera& right, const Launcher& launcher);
 
 cudaError_t measure_margins(const Camera& left, const Camera& right, const Launcher& launcher);
+
+/// Writes every pixel of the rule's image, with a thread for each.
+cudaError_t make_colour(const rules::ColourImage& rule, const Launcher& launcher);
 
 }  // namespace kernels
 }  // namespace cstereo

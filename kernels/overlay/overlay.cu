@@ -12,12 +12,15 @@ namespace {
 
 constexpr int kRun = 4, kRuns = 4, kRunWords = 3;
 constexpr int kWarpPixels = kWarp * kRuns * kRun, kWarpVectors = kWarp * kRuns * kRunWords / 4;
+constexpr unsigned kGrey = 0x010101;  // Times a level.
 constexpr int kWarps = tuning::kOverlayThreads / kWarp;
 
 struct Run {
-  int disparity[kRun], grey[kRun];
+  int disparity[kRun];
+  unsigned under[kRun];
 };
 
+// For a grey image.
 struct SameSize {
   static __device__ __forceinline__ Run load(const rules::Overlay& rule, int run) {
     const uint2 map = __ldg(reinterpret_cast<const uint2*>(rule.disparity.data) + run);
@@ -27,20 +30,22 @@ struct SameSize {
 #pragma unroll
     for (int i = 0; i < kRun; ++i) {
       pixels.disparity[i] = static_cast<std::int16_t>((i < 2 ? map.x : map.y) >> 16 * (i % 2));
-      pixels.grey[i] = greys >> 8 * i & 255;
+      pixels.under[i] = (greys >> 8 * i & 255) * kGrey;
     }
     return pixels;
   }
 };
 
 // Where each run lies within one row, its pixels share that row's arithmetic.
-template <bool kRunsCrossRows>
+template <bool kRunsCrossRows, int kChannels>
 struct Scaled {
-  static __device__ __forceinline__ int grey_at(const rules::Overlay& rule, int x, int y) {
+  static __device__ __forceinline__ int level_at(const rules::Overlay& rule, int x, int y,
+                                                 int channel) {
     const int u = rule.columns.position(x), v = rule.rows.position(y);
-    const unsigned left = u >> 8, right = (u + 255) >> 8, width = rule.image.width;
+    const unsigned left = (u >> 8) * kChannels, right = ((u + 255) >> 8) * kChannels;
+    const unsigned width = rule.image.width;
     const unsigned above = (v >> 8) * width, below = ((v + 255) >> 8) * width;
-    const std::uint8_t* const image = rule.image.data;
+    const std::uint8_t* const image = rule.image.data + channel;
     return rules::rounded_grey(rules::interpolated(
         rules::interpolated(__ldg(image + (above + left)), __ldg(image + (above + right)), u),
         rules::interpolated(__ldg(image + (below + left)), __ldg(image + (below + right)), u), v));
@@ -64,7 +69,13 @@ struct Scaled {
     }
     if (rule.image.data == nullptr) return pixels;
 #pragma unroll
-    for (int i = 0; i < kRun; ++i) pixels.grey[i] = grey_at(rule, x[i], y[i]);
+    for (int i = 0; i < kRun; ++i) {
+#pragma unroll
+      for (int channel = 0; channel < kChannels; ++channel) {
+        pixels.under[i] |= level_at(rule, x[i], y[i], channel) << 8 * channel;
+      }
+      pixels.under[i] *= kChannels == 1 ? kGrey : 1;
+    }
     return pixels;
   }
 };
@@ -86,7 +97,7 @@ __global__ void __launch_bounds__(tuning::kOverlayThreads, tuning::kOverlayBlock
     for (int i = 0; i < kRun; ++i) {
       const int disparity = runs[r].disparity[i];
       const unsigned index = rule.blend.index_of(disparity);
-      colours[i] = rule.blend(disparity, __ldg(rule.blend.colours + index), runs[r].grey[i]);
+      colours[i] = rule.blend(disparity, __ldg(rule.blend.colours + index), runs[r].under[i]);
     }
     unsigned* const words =
         reinterpret_cast<unsigned*>(staged[threadIdx.y]) + (r * kWarp + lane) * kRunWords;
@@ -106,9 +117,10 @@ __global__ void __launch_bounds__(tuning::kOverlayThreads, tuning::kOverlayBlock
 
 cudaError_t paint_overlay(const rules::Overlay& rule, void* picture, const Launcher& launcher) {
   const int pixels = rule.width * rule.height;
-  const auto kernel = !rule.scales()           ? overlay_kernel<SameSize>
-                      : rule.width % kRun == 0 ? overlay_kernel<Scaled<false>>
-                                               : overlay_kernel<Scaled<true>>;
+  const auto kernel = rule.channels == 3       ? overlay_kernel<Scaled<true, 3>>
+                      : !rule.scales()         ? overlay_kernel<SameSize>
+                      : rule.width % kRun == 0 ? overlay_kernel<Scaled<false, 1>>
+                                               : overlay_kernel<Scaled<true, 1>>;
   return launch(kernel, rules::divide_up(pixels, kWarps * kWarpPixels), dim3(kWarp, kWarps), 0,
                 launcher, rule, (pixels - 1) / kRun, rules::divide_up(3 * pixels, sizeof(uint4)),
                 static_cast<uint4*>(picture));

@@ -7,7 +7,7 @@
 #include <cmath>
 #include <cstring>
 
-#include "kernels/rules/input.h"
+#include "kernels/rules/colour.h"
 #include "kernels/rules/output.h"
 
 namespace cstereo {
@@ -69,26 +69,6 @@ CSTEREO_RULE void store(Point* to, const Point& point) {
   std::memcpy(to, &point, sizeof point);
 #endif
 }
-
-/// The left image, as the points' colours.
-struct ColourSource {
-  RawImage raw;                   ///< Without data, all is white.
-  Plane<const RemapPoint> remap;  ///< Without data if the image is rectified already.
-
-  CSTEREO_RULE int channel_at(int x, int y, int channel) const {
-    RawImage alone = raw;
-    alone.red = alone.green = alone.blue = channel;
-    return remap.data == nullptr ? alone.grey(x, y) : rectified_grey(alone, remap(x, y));
-  }
-
-  /// 0xRRGGBB.
-  CSTEREO_RULE int operator()(int x, int y) const {
-    if (raw.data == nullptr) return 0xFFFFFF;
-    const int green = channel_at(x, y, raw.green);
-    if (raw.red == raw.green) return green * 0x010101;
-    return channel_at(x, y, raw.red) << 16 | green << 8 | channel_at(x, y, raw.blue);
-  }
-};
 
 struct Reprojection {
   float focal_baseline, offset;  ///< Both scaled for disparities in 1/16 px.

@@ -55,8 +55,9 @@ struct alignas(8) RemapPoint {
   std::int32_t x, y;
 };
 
-/// Bilinear, with black where the raw image ends.
-CSTEREO_RULE int rectified_grey(const RawImage& raw, RemapPoint point) {
+/// Bilinear, with black where the raw image ends. `Raw` has a size and grey(), as RawImage has.
+template <typename Raw>
+CSTEREO_RULE int rectified_grey(const Raw& raw, RemapPoint point) {
   if (point.x < 0) return 0;
   const int x0 = point.x >> 8, x1 = lesser(x0 + 1, raw.width - 1), across = point.x & 255;
   const int y0 = point.y >> 8, y1 = lesser(y0 + 1, raw.height - 1), down = point.y & 255;

@@ -1,4 +1,4 @@
-// From a map and its grey image to a coloured picture of any size.
+// From a map and its image to a coloured picture of any size.
 #pragma once
 
 #include "kernels/rules/output.h"
@@ -43,19 +43,22 @@ struct Blending {
 
   CSTEREO_RULE int index_of(int disparity) const { return clamped(disparity, first, last) - first; }
 
-  /// Blue and red share a multiplication: a channel's sum stays under 2^16.
-  CSTEREO_RULE std::uint32_t operator()(int disparity, std::uint32_t colour, int grey) const {
+  /// Blue and red share their multiplications: a channel's sum stays under 2^16.
+  CSTEREO_RULE std::uint32_t operator()(int disparity, std::uint32_t colour,
+                                        std::uint32_t under) const {
     const std::uint32_t cover = disparity == kInvalid ? 0 : opacity;
-    const std::uint32_t under = grey * (kOpaque - cover) + kOpaque / 2;
-    const std::uint32_t blue_red = (colour & 0xFF00FFU) * cover + under * 0x10001U;
-    const std::uint32_t green = (colour >> 8 & 0xFFU) * cover + under;
+    const std::uint32_t rest = kOpaque - cover, half = kOpaque / 2;
+    const std::uint32_t blue_red =
+        (colour & 0xFF00FFU) * cover + (under & 0xFF00FFU) * rest + half * 0x10001U;
+    const std::uint32_t green = (colour >> 8 & 0xFFU) * cover + (under >> 8 & 0xFFU) * rest + half;
     return (blue_red >> 8 & 0xFF00FFU) | (green & 0xFF00U);
   }
 };
 
 struct Overlay {
   Plane<const std::int16_t> disparity;
-  Grey image;  ///< Without data, it is black.
+  Grey image;    ///< Its width is in bytes. Without data, it is black.
+  int channels;  ///< Of the image: 1 for grey, or 3 for blue, green and red.
   int width, height;
   Scaling columns, rows;
   Blending blend;

@@ -14,9 +14,10 @@ struct MatchCall {
 
   /// For views in the engine's own memory.
   void run(MatchEngine& engine, Stream stream) const {
-    const ImageView<Disparity> map = engine.match(left, right, outputs, stream).map;
-    if (engine.plan().options.fill_holes) engine.fill_holes(map, stream);
-    if (geometry != nullptr) engine.reproject(make_reprojection(*geometry, map, outputs), stream);
+    const Matched matched = engine.match(left, right, outputs, stream);
+    if (engine.plan().options.fill_holes) engine.fill_holes(matched.map, stream);
+    if (geometry == nullptr) return;
+    engine.reproject(make_reprojection(*geometry, matched.map, matched.colours, outputs), stream);
   }
 };
 

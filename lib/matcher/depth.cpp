@@ -1,6 +1,7 @@
 #include "lib/matcher/depth.h"
 
 #include "lib/matcher/outputs.h"
+#include "lib/rig/colour.h"
 #include "lib/rig/raw_image.h"
 
 namespace cstereo {
@@ -61,8 +62,9 @@ void require_size_of(const RectifiedGeometry& geometry, const char* what, int wi
 }
 
 rules::Reprojection make_reprojection(const RectifiedGeometry& geometry,
-                                      ImageView<const Disparity> map, const MetricOutputs& outputs,
-                                      int decimation) {
+                                      ImageView<const Disparity> map,
+                                      const rules::ColourSource& colours,
+                                      const MetricOutputs& outputs, int decimation) {
   const rules::Plane<CloudPoint> points = plane_of(outputs.points);
   return {
       static_cast<float>(geometry.focal_px * geometry.baseline_m * kDisparityScale),
@@ -72,7 +74,7 @@ rules::Reprojection make_reprojection(const RectifiedGeometry& geometry,
       static_cast<float>(1 / geometry.focal_px),
       static_cast<float>(1 / geometry.focal_y_px),
       plane_of(map),
-      rules::ColourSource(),
+      colours,
       plane_of(outputs.depth_m),
       plane_of(outputs.depth_mm),
       {reinterpret_cast<rules::Point*>(points.data), points.width, points.height, points.stride},
@@ -93,11 +95,12 @@ void reproject(ImageView<const Disparity> map, const RectifiedGeometry& geometry
   DepthOutputs all;
   static_cast<MetricOutputs&>(all) = outputs;
   each_output(check, all);
-  rules::Reprojection rule = make_reprojection(geometry, map, outputs);
+  rules::ColourSource colours = {};
   if (colour.data != nullptr) {
     check.colour(colour);
-    rule.colours.raw = raw_of(colour);
+    colours = colour_source(raw_of(colour), {}, chroma_of(colour, colour));
   }
+  const rules::Reprojection rule = make_reprojection(geometry, map, colours, outputs);
   if (map.memory == Memory::Device) return cuda::reproject(rule, stream);
   for (int y = 0; y < map.height; ++y) reproject_row(rule, y);
 }

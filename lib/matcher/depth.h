@@ -12,10 +12,11 @@ void check_geometry(const RectifiedGeometry& geometry);
 /// Throws Error, naming `what`, for another size than the geometry's.
 void require_size_of(const RectifiedGeometry& geometry, const char* what, int width, int height);
 
-/// The rule for checked views, without its colours.
+/// The rule for checked views.
 rules::Reprojection make_reprojection(const RectifiedGeometry& geometry,
-                                      ImageView<const Disparity> map, const MetricOutputs& outputs,
-                                      int decimation = 1);
+                                      ImageView<const Disparity> map,
+                                      const rules::ColourSource& colours,
+                                      const MetricOutputs& outputs, int decimation = 1);
 
 /// Row y of the outputs, on the host. The rule is a copy, which the stores cannot alias.
 void reproject_row(rules::Reprojection rule, int y);

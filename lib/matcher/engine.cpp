@@ -68,6 +68,7 @@ void Processor::check_memory(const char* what, Memory memory) const {
 
 void Processor::check_pair(const InputImage& left, const InputImage& right) const {
   cstereo::check_pair(left, right);
+  chroma_of(left, right);  // It checks.
   check_memory("the left image", left.memory);
   check_memory("the right image", right.memory);
 }

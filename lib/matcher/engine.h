@@ -7,6 +7,7 @@
 #include "kernels/rules/depth.h"
 #include "lib/matcher/engine_setup.h"
 #include "lib/matcher/plan.h"
+#include "lib/rig/colour.h"
 #include "lib/rig/rectify_pair.h"
 
 namespace cstereo {
@@ -18,6 +19,7 @@ class Pool;
 struct Matched {
   ImageView<Disparity> map;  ///< The caller's, if one was given.
   ImageView<const std::uint8_t> left, right;
+  rules::ColourSource colours;  ///< It reads the raw left image, which must last too.
 };
 
 /// Every view has been checked, and is in the engine's own kind of memory. An engine on the GPU
@@ -30,9 +32,10 @@ class MatchEngine {
   virtual Matched match(const InputImage& left, const InputImage& right, const Outputs& outputs,
                         Stream stream) = 0;
 
-  /// These two are for the last pair. Its raw left image, which colours the points, must last.
+  /// These three are for the last pair.
   virtual void fill_holes(ImageView<Disparity> map, Stream stream) = 0;
-  virtual void reproject(rules::Reprojection rule, Stream stream) = 0;
+  virtual void reproject(const rules::Reprojection& rule, Stream stream) = 0;
+  virtual void make_colour(const rules::ColourImage& rule, Stream stream) = 0;
 
   /// Later pairs are rectified with these, and those that are queued are not. The raw and the
   /// rectified size must stay as they are. The engine's memory and its history are kept.

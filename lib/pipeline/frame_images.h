@@ -12,11 +12,12 @@ class FrameBuffers;
 
 /// Where a pair's results go. Their rows are packed.
 struct FrameImages : DepthOutputs {
-  ImageView<BgrPixel> overlay;
+  ImageView<BgrPixel> colour, overlay;
   ImageView<std::uint8_t> dsi;  ///< A row holds the cells of a row of pixels.
   Navigation navigation;
 };
 
+constexpr OutputKind kColourOutput = {Frame::kColour, "colour", "the colour image", false};
 constexpr OutputKind kOverlayOutput = {Frame::kOverlay, "overlay", "the overlay", false};
 constexpr OutputKind kDsiOutput = {Frame::kDsi, "dsi", "the DSI", false};
 constexpr OutputKind kScanOutput = {Frame::kScan, "scan", "the scan", true};
@@ -25,6 +26,7 @@ constexpr OutputKind kScanOutput = {Frame::kScan, "scan", "the scan", true};
 template <typename Visit, typename... Sets>
 void each_image(Visit&& visit, Sets&... sets) {
   each_output(visit, sets...);
+  visit(kColourOutput, sets.colour...);
   visit(kOverlayOutput, sets.overlay...);
 }
 

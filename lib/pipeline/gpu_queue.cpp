@@ -15,6 +15,7 @@
 
 #include "lib/matcher/cuda/device.h"
 #include "lib/pipeline/overlay/device.h"
+#include "lib/pipeline/overlay/under.h"
 
 namespace cstereo {
 namespace pipeline {
@@ -136,18 +137,22 @@ class CudaQueue : public GpuQueue {
   void run(Slot& slot, TimedPair pair, FrameImages images, const OverlayStyle& style) {
     cuda::Transfers& transfers = slot.transfers;
     const bool paints = !images.overlay.empty();
-    const bool reads_once = !stages_.engine().plan().options.rectification && images.points.empty();
+    const unsigned under = paints ? paint::output_under(style, pair) : 0;
+    const bool remaps = stages_.engine().plan().options.rectification != nullptr;
+    const bool colours =
+        under == Frame::kColour || !images.colour.empty() || !images.points.empty();
     if (paints) slot.painter.fit(style, upload_);
-    transfers.upload(pair.left, pair.right, reads_once, upload_);
+    transfers.upload(pair.left, pair.right, remaps, colours, upload_);
     setup_.stage_done("copy and upload");
     join(upload_, slot.uploaded, compute_);
 
-    redirect_outputs(transfers, images, style);
+    redirect_outputs(transfers, images, under);
     check(cudaEventRecord(slot.begun.get(), compute_), "matching");
     stages_.run(pair, images, compute_);
     join(compute_, slot.matched, download_);
     if (paints) {
-      slot.painter.paint(style, images.disparity, images.left, images.overlay, compute_);
+      slot.painter.paint(style, images.disparity, paint::image_under(under, images), images.overlay,
+                         compute_);
       setup_.stage_done("overlay");
     }
 
@@ -161,18 +166,21 @@ class CudaQueue : public GpuQueue {
     check(cudaEventRecord(slot.done.get(), download_), kDownload);
   }
 
-  void redirect_outputs(cuda::Transfers& transfers, FrameImages& images,
-                        const OverlayStyle& style) const {
-    const auto redirect =
-        transfers.redirect_outputs(Frame::kDisparity | Frame::kLeft | Frame::kRight);
+  void redirect_outputs(cuda::Transfers& transfers, FrameImages& images, unsigned under) const {
+    // The colour image is written byte by byte, which mapped memory is too slow for.
+    const auto redirect = transfers.redirect_outputs(Frame::kDisparity | Frame::kLeft |
+                                                     Frame::kRight | Frame::kColour);
     each_image(redirect, images);
     redirect(kDsiOutput, images.dsi);
     redirect(kScanOutput, images.navigation.result);
     if (images.overlay.empty()) return;
     const RectifiedGeometry& size = stages_.geometry();
     images.disparity = transfers.room_for<Disparity>(Frame::kDisparity, size.width, size.height);
-    if (style.map_only) return;
-    images.left = transfers.room_for<std::uint8_t>(Frame::kLeft, size.width, size.height);
+    if (under == Frame::kLeft) {
+      images.left = transfers.room_for<std::uint8_t>(under, size.width, size.height);
+    } else if (under == Frame::kColour) {
+      images.colour = transfers.room_for<BgrPixel>(under, size.width, size.height);
+    }
   }
 
   // What `later` is given from now on waits for what `earlier` has been given.

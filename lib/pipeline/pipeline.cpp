@@ -16,6 +16,8 @@
 #include "lib/pipeline/navigation/navigator.h"
 #include "lib/pipeline/navigation/plan.h"
 #include "lib/pipeline/overlay/painter.h"
+#include "lib/pipeline/overlay/scene_range.h"
+#include "lib/pipeline/overlay/under.h"
 #include "lib/pipeline/self_calibration/calibrator.h"
 #include "lib/rig/rectifier.h"
 
@@ -68,6 +70,8 @@ struct Job {
   bool watched = false, checked = false;
   self_calibration::Role role = self_calibration::Role::None;
   bool matched = false, paints_on_cpu = false;
+  bool sets_colours = false;  // The overlays' colours are fitted to its map.
+  unsigned under_overlay = 0;
 
   // Its pixels have a bearing on the next pair, which therefore cannot start until it is complete.
   bool feeds_back = false;
@@ -109,6 +113,7 @@ struct __attribute__((visibility("hidden"))) Pipeline::State {
   bool resized = false;                                      // Since the calibrator was made.
 
   OverlayStyle overlay_style;
+  paint::SceneRange scene;
   paint::Painter painter;
 
   // The queue is null on the CPU. It goes first, as it waits for the work that uses the rest.
@@ -161,6 +166,7 @@ struct __attribute__((visibility("hidden"))) Pipeline::State {
     stages.reset();  // Two need not fit in memory at once.
     resized = true;
     health.forget();
+    scene = {};
     rectification = now;
     width = raw_width;
     height = raw_height;
@@ -171,6 +177,7 @@ struct __attribute__((visibility("hidden"))) Pipeline::State {
   void reset_history() {
     if (stages) stages->engine().reset_history();
     navigator.forget();
+    scene = {};
   }
 
   void self_calibrate(const TimedPair& pair, Frame& frame) {
@@ -201,7 +208,12 @@ struct __attribute__((visibility("hidden"))) Pipeline::State {
     frame.depth_geometry = pipeline::decimated(frame.geometry, options.decimate);
     frame.options = navigation.options;
     self_calibrate(pair, frame);
-    frame.overlay_style = pipeline::without_defaults(overlay_style, frame);
+    const bool paints = (outputs & Frame::kOverlay) != 0;
+    const bool follows_scene = paints && overlay_style.far_px == overlay_style.near_px;
+    if (pair.origin == TimedPair::Origin::Stills) scene = {};
+    job.sets_colours = follows_scene && scene.next_frame();
+    frame.overlay_style = pipeline::without_defaults(
+        follows_scene ? scene.range().applied_to(overlay_style) : overlay_style, frame);
     frame.pixels = job.buffers = pool.take();
 
     const int row_step = std::max(1, height / pipeline::CameraMonitor::kLeastRows);
@@ -212,10 +224,13 @@ struct __attribute__((visibility("hidden"))) Pipeline::State {
     job.outputs = outputs;
     job.watched = options.health_check && outputs != 0;
     job.checked = job.watched && health.is_due();
-    job.feeds_back = job.checked || cameras.suspects_fault();
-    job.paints_on_cpu = (outputs & Frame::kOverlay) != 0 && (!gpu || cameras.suspects_fault());
+    job.feeds_back = job.checked || job.sets_colours || cameras.suspects_fault();
+    job.paints_on_cpu =
+        paints && (!gpu || cameras.suspects_fault() || (job.sets_colours && scene.range().empty()));
+    job.under_overlay = paint::output_under(overlay_style, pair);
+    if (job.sets_colours) needed |= Frame::kDisparity;
     if (job.checked || calibrator->wants_pair()) needed |= Frame::kLeft | Frame::kRight;
-    if (job.paints_on_cpu) needed |= Frame::kDisparity | Frame::kLeft;
+    if (job.paints_on_cpu) needed |= Frame::kDisparity | job.under_overlay;
     job.images = pipeline::place_images(frame, *job.buffers, needed);
     job.images.navigation = navigator.request(navigation, outputs, frame, *job.buffers);
     job.matched = needed != 0 || options.temporal;
@@ -242,7 +257,16 @@ struct __attribute__((visibility("hidden"))) Pipeline::State {
     } else if (job.watched) {
       health.observe(frame, job.checked && !cameras.out_of_step(), calibrator->warnings(), notices);
     }
+    if (job.sets_colours) fit_colours(frame);
     frame.notices.swap(notices.waiting);
+  }
+
+  // A GPU paints before the host has the map, so a fit serves the later pairs. Only the first
+  // serves its own pair too, which the CPU then paints.
+  void fit_colours(Frame& frame) {
+    const bool first = scene.range().empty();
+    scene.look_at(frame.disparity);
+    if (first) frame.overlay_style = scene.range().applied_to(frame.overlay_style);
   }
 
   // Jobs are completed in order. A failure is kept for receive().
@@ -256,7 +280,8 @@ struct __attribute__((visibility("hidden"))) Pipeline::State {
       calibrator->learn_from(frame, job.role);
       navigator.deliver(job.images.navigation, frame);
       if (job.paints_on_cpu) {
-        painter.paint(frame.overlay_style, frame.disparity, frame.left, job.images.overlay);
+        painter.paint(frame.overlay_style, frame.disparity,
+                      paint::image_under(job.under_overlay, frame), job.images.overlay);
       }
       pipeline::keep_only(job.outputs, frame);
     } catch (...) {

@@ -28,7 +28,12 @@ void Stages::run(const TimedPair& pair, const FrameImages& images, Stream stream
   if (options.fill_holes) engine_->fill_holes(map, stream);
   if (request.has_limits()) navigation_->apply_limits(request, map, images.confidence, stream);
   if (wants_any(images)) {
-    engine_->reproject(make_reprojection(geometry_, map, images, request.decimation()), stream);
+    engine_->reproject(
+        make_reprojection(geometry_, map, matched.colours, images, request.decimation()), stream);
+  }
+  if (!images.colour.empty()) {
+    auto* const pixels = reinterpret_cast<rules::Bgr*>(images.colour.data);
+    engine_->make_colour({matched.colours, {pixels, map.width, map.height, map.width}}, stream);
   }
   if (!images.dsi.empty()) {
     const VolumeView<std::uint8_t> dsi(images.dsi.data, map.width, map.height, options.disparities,

@@ -1,13 +1,10 @@
 #include "cstereo/view.h"
 
-#include <algorithm>
-#include <cmath>
-#include <iterator>
 #include <string>
-#include <vector>
 
 #include "cstereo/pipeline.h"
 #include "lib/pipeline/overlay/painter.h"
+#include "lib/pipeline/overlay/scene_range.h"
 #include "lib/view/legend.h"
 
 namespace cstereo {
@@ -25,19 +22,31 @@ void check(const char* name, ImageView<Pixel> image) {
 }
 
 // Without an image, it draws the map alone.
-void draw(ImageView<const std::uint8_t> image, ImageView<const Disparity> map,
-          const ViewStyle& style, cv::Mat& picture) {
+void draw(const paint::Backdrop& image, ImageView<const Disparity> map, const ViewStyle& style,
+          cv::Mat& picture) {
   OverlayStyle colours;
   colours.width = map.width;
   colours.height = map.height;
   colours.far_px = style.far_px;
   colours.near_px = style.near_px;
   colours.opacity = style.opacity;
-  colours.map_only = image.empty();
+  colours.map_only = image.bytes.empty();
   picture.create(map.height, map.width, CV_8UC3);
   paint::Painter().paint(colours, map, image,
                          {picture.ptr<BgrPixel>(), picture.cols, picture.rows, picture.step});
   if (style.legend) view::draw_scale(style, picture);
+}
+
+template <typename Pixel>
+void draw_over(ImageView<const Pixel> left, ImageView<const Disparity> map, const ViewStyle& style,
+               cv::Mat& picture) {
+  check(style);
+  check("the map", map);
+  check("the left image", left);
+  if (left.width != map.width || left.height != map.height) {
+    throw Error("the left image and the map to draw over it differ in size");
+  }
+  draw(left, map, style, picture);
 }
 
 }  // namespace
@@ -54,20 +63,7 @@ ViewStyle style_for(const Frame& frame) {
 
 ViewStyle fitted_to(ImageView<const Disparity> map, ViewStyle style) {
   check("the map", map);
-  std::vector<Disparity> values;
-  for (int y = 0; y < map.height; ++y) {
-    std::remove_copy(map.row(y), map.row(y) + map.width, std::back_inserter(values),
-                     kInvalidDisparity);
-  }
-  if (values.empty()) return style;
-  const auto ranked_px = [&values](std::size_t rank) {
-    std::nth_element(values.begin(), values.begin() + rank, values.end());
-    return static_cast<double>(values[rank]) / kDisparityScale;
-  };
-  const std::size_t strays = values.size() / 100;
-  style.far_px = std::floor(ranked_px(strays));
-  style.near_px = std::max(std::ceil(ranked_px(values.size() - 1 - strays)), style.far_px + 1);
-  return style;
+  return paint::range_of(map).applied_to(style);
 }
 
 void colourise(ImageView<const Disparity> map, const ViewStyle& style, cv::Mat& picture) {
@@ -78,13 +74,12 @@ void colourise(ImageView<const Disparity> map, const ViewStyle& style, cv::Mat& 
 
 void overlay(ImageView<const std::uint8_t> left, ImageView<const Disparity> map,
              const ViewStyle& style, cv::Mat& picture) {
-  check(style);
-  check("the map", map);
-  check("the left image", left);
-  if (left.width != map.width || left.height != map.height) {
-    throw Error("the left image and the map to draw over it differ in size");
-  }
-  draw(left, map, style, picture);
+  draw_over(left, map, style, picture);
+}
+
+void overlay(ImageView<const BgrPixel> left, ImageView<const Disparity> map, const ViewStyle& style,
+             cv::Mat& picture) {
+  draw_over(left, map, style, picture);
 }
 
 void draw_legend(const ViewStyle& style, cv::Mat& picture) {

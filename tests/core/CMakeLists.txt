@@ -3,6 +3,7 @@ cstereo_add_test(core
     allocations.cpp
     buffer.cpp
     camera_health_test.cpp
+    colour_test.cpp
     comparison.cpp
     cpu_test.cpp
     depth_test.cpp

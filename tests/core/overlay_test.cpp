@@ -10,7 +10,7 @@ namespace cstereo {
 namespace test {
 namespace {
 
-constexpr unsigned kWithSources = Frame::kOverlay | Frame::kDisparity | Frame::kLeft;
+constexpr unsigned kWithSources = Frame::kOverlay | Frame::kDisparity | Frame::kColour;
 
 OverlayStyle style_of(int width, int height, double far_px = 0, double near_px = 0,
                       double opacity = -1, bool map_only = false) {
@@ -31,11 +31,12 @@ std::vector<std::uint8_t> bytes_of(const ImageView<const BgrPixel>& picture) {
 
 std::vector<std::uint8_t> plain_overlay(const Frame& frame) {
   const OverlayStyle& style = frame.overlay_style;
-  const auto columns = rules::Scaling::between(frame.left.width, style.width);
-  const auto rows = rules::Scaling::between(frame.left.height, style.height);
-  const auto grey_at = [&](int u, int v) {
+  const auto columns = rules::Scaling::between(frame.colour.width, style.width);
+  const auto rows = rules::Scaling::between(frame.colour.height, style.height);
+  const auto level_at = [&](int u, int v, std::uint8_t BgrPixel::*channel) {
     const auto along = [&](int y) {
-      return frame.left(u / 256, y) * (256 - u % 256) + frame.left((u + 255) / 256, y) * (u % 256);
+      return frame.colour(u / 256, y).*channel * (256 - u % 256) +
+             frame.colour((u + 255) / 256, y).*channel * (u % 256);
     };
     return (along(v / 256) * (256 - v % 256) + along((v + 255) / 256) * (v % 256) + 32768) / 65536;
   };
@@ -43,17 +44,30 @@ std::vector<std::uint8_t> plain_overlay(const Frame& frame) {
   std::vector<std::uint8_t> bytes;
   for (int y = 0; y < style.height; ++y) {
     for (int x = 0; x < style.width; ++x) {
-      const int grey = style.map_only ? 0 : grey_at(columns.position(x), rows.position(y));
       const Disparity value = frame.disparity(columns.nearest(x), rows.nearest(y));
       const BgrPixel colour =
           paint::palette_colour((value / 16.0 - style.far_px) / (style.near_px - style.far_px));
-      for (const int channel : {colour.blue, colour.green, colour.red}) {
-        const long blended = (grey * (256 - cover) + channel * cover + 128) / 256;
-        bytes.push_back(value == kInvalidDisparity ? grey : blended);
+      for (const auto channel : {&BgrPixel::blue, &BgrPixel::green, &BgrPixel::red}) {
+        const int under =
+            style.map_only ? 0 : level_at(columns.position(x), rows.position(y), channel);
+        const long blended = (under * (256 - cover) + colour.*channel * cover + 128) / 256;
+        bytes.push_back(value == kInvalidDisparity ? under : blended);
       }
     }
   }
   return bytes;
+}
+
+// With noise for its blue, which hardly changes its grey.
+Image<BgrPixel> tinted(const Image<std::uint8_t>& grey) {
+  const Image<std::uint8_t> blue = noise(grey.width(), grey.height(), 3);
+  Image<BgrPixel> image(grey.width(), grey.height());
+  for (int y = 0; y < grey.height(); ++y) {
+    for (int x = 0; x < grey.width(); ++x) {
+      image(x, y) = {blue(x, y), grey(x, y), static_cast<std::uint8_t>(grey(x, y) * 7 / 8)};
+    }
+  }
+  return image;
 }
 
 Pair slanted_wall(int width, int height) {
@@ -67,22 +81,52 @@ TEST_P(Overlays, FollowTheRuleAtAnySizeAndInAnyStyle) {
   Pipeline pipeline(options_);
   for (const Rect size : {Rect(0, 0, 96, 48), Rect(0, 0, 75, 33), Rect(0, 0, 1, 1)}) {
     const Pair pair = slanted_wall(size.width, size.height);
+    const Image<BgrPixel> pixels = tinted(pair.left);
+    const InputImage colour(&pixels(0, 0), PixelFormat::Bgr8, size.width, size.height);
     for (const OverlayStyle& style :
          {OverlayStyle(), style_of(0, 0, 4.3, 9.01, 1), style_of(0, 0, -2048, 2048, 0.25),
           style_of(0, 0, 0, 0, -1, true), style_of(203, 101, 3, 12), style_of(41, 19, 0, 0, 0),
           style_of(130, 7, 0, 0, 0.3, true), style_of(120, 61), style_of(1, 50), style_of(3, 3)}) {
       pipeline.set_overlay_style(style);
-      const Frame frame = pipeline.process({pair.left, pair.right}, kWithSources);
-      SCOPED_TRACE(std::to_string(size.width) + " to " + std::to_string(style.width));
-      ASSERT_EQ(frame.overlay.width, style.width != 0 ? style.width : size.width);
-      ASSERT_EQ(frame.overlay.height, style.height != 0 ? style.height : size.height);
-      EXPECT_TRUE(same(bytes_of(frame.overlay), plain_overlay(frame)));
+      for (const InputImage& left : {InputImage(pair.left), colour}) {
+        const Frame frame = pipeline.process({left, pair.right}, kWithSources);
+        SCOPED_TRACE(std::to_string(size.width) + " to " + std::to_string(style.width));
+        ASSERT_EQ(frame.overlay.width, style.width != 0 ? style.width : size.width);
+        ASSERT_EQ(frame.overlay.height, style.height != 0 ? style.height : size.height);
+        EXPECT_TRUE(same(bytes_of(frame.overlay), plain_overlay(frame)));
 
-      const Frame alone = pipeline.process({pair.left, pair.right}, Frame::kOverlay);
-      EXPECT_TRUE(same(bytes_of(alone.overlay), bytes_of(frame.overlay)));
-      EXPECT_TRUE(alone.disparity.empty() && alone.left.empty());
+        const Frame alone = pipeline.process({left, pair.right}, Frame::kOverlay);
+        EXPECT_TRUE(same(bytes_of(alone.overlay), bytes_of(frame.overlay)));
+        EXPECT_TRUE(alone.disparity.empty() && alone.left.empty() && alone.colour.empty());
+      }
     }
   }
+}
+
+TEST_P(Overlays, SpanTheSceneAndFollowItInRareSteps) {
+  options_.health_check = false;
+  Pipeline pipeline(options_);
+  const Pair far = render(96, 48, {wall(4.5)}), near = render(96, 48, {wall(20.5)});
+  std::vector<std::string> steps;
+  std::string last;
+  const auto receive = [&] {
+    const Frame frame = pipeline.receive();
+    const OverlayStyle& style = frame.overlay_style;
+    const std::string scale =
+        std::string(style.far_px < 8 ? "far" : "") + (style.near_px > 18 ? "near" : "");
+    if (scale != last) steps.push_back(std::to_string(frame.time_ns) + " " + scale);
+    last = scale;
+    EXPECT_LT(style.near_px, 26);
+    if (frame.time_ns % 16 >= 2) return;
+    EXPECT_TRUE(same(bytes_of(frame.overlay), plain_overlay(frame)));
+  };
+  for (int i = 0; i < 152; ++i) {
+    const Pair& pair = i < 10 || i >= 150 ? far : near;
+    pipeline.submit({pair.left, pair.right, i, i == 150}, kWithSources);
+    if (i > 0) receive();
+  }
+  receive();
+  EXPECT_EQ(steps, (std::vector<std::string>{"0 far", "17 farnear", "129 near", "150 far"}));
 }
 
 TEST_P(Overlays, ShowNoDepthForACoveredCamera) {

@@ -129,6 +129,9 @@ class PipelineBench {
                       [this](const std::string&) { return body_mask(rectification_.geometry()); });
     PipelineAccess::setup(pipeline) = setup;
     pipeline.set_rig(rectification_);
+    OverlayStyle style;  // As in `live`, the pipeline is given the scale.
+    style.near_px = 127;
+    pipeline.set_overlay_style(style);
     return pipeline;
   }
 

@@ -33,6 +33,7 @@ OUTPUTS = (
     ("overlay", "u1"),
     ("ground", ""),
     ("scan", ""),
+    ("colour", "u1"),
 )
 FLAGS = {name: 1 << bit for bit, (name, _) in enumerate(OUTPUTS)}
 ORIGINS = ("camera", "video", "stills")  # In the library's order.
@@ -92,6 +93,7 @@ class Frame(NamedTuple):
     overlay: "Optional[NDArray[np.uint8]]" = None  # The map in colour over the left image, as BGR.
     ground: Optional[Ground] = None  # Asking for the scan brings it too.
     scan: Optional[Scan] = None  # None also while the ground is not known.
+    colour: "Optional[NDArray[np.uint8]]" = None  # The rectified left image, as BGR.
 
 
 def flags_of(outputs: Union[str, Iterable[str]]) -> int:

@@ -39,10 +39,9 @@ struct DepthOutputs : Outputs, MetricOutputs {};
 ///     outputs.depth_m = depth;
 ///     stereo.compute(left, right, outputs);
 ///
-/// Points take their colour from the left frame, rectified; Yuyv and Uyvy frames give grey. A frame
-/// is uploaded once, and memory is allocated only by the first frame that asks for each output.
-/// Threads and errors are as for Matcher. A geometry without a baseline gives a Matcher's outputs,
-/// and Error for the metric ones.
+/// Points take their colour from the left frame, rectified. A frame is uploaded once, and memory is
+/// allocated only by the first frame that asks for each output. Threads and errors are as for
+/// Matcher. A geometry without a baseline gives a Matcher's outputs, and Error for the metric ones.
 class CSTEREO_API DepthMatcher {
  public:
   /// Replaces `options.rectification` by the rig's.

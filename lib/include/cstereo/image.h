@@ -105,6 +105,18 @@ enum class PixelFormat {
 
 CSTEREO_API int bytes_per_pixel(PixelFormat format);
 
+/// The colour of an 8-bit YUV image. It is read only for the outputs that are in colour.
+struct Chroma {
+  /// The first samples of the whole frame, in the image's kind of memory. Null if there are none.
+  const std::uint8_t *u = nullptr, *v = nullptr;
+  std::size_t pitch_bytes = 0;
+  int step_bytes = 1;        ///< From one sample to the next: 1 in I420, 2 in NV12, 4 in YUY2.
+  int across = 2, down = 2;  ///< How many pixels share a sample: 1, 2 or 4 each way.
+  int x = 0, y = 0;          ///< Where the image starts in the frame. InputImage::crop sets them.
+  bool bt709 = false;        ///< The colours are those of HD video, not of BT.601.
+  bool full_range = false;   ///< Black is 0 and white is 255, as in JPEG, not 16 and 235.
+};
+
 /// A read-only view of a camera's image in any PixelFormat. Grey views and images convert to it.
 struct InputImage {
   InputImage() = default;
@@ -131,12 +143,13 @@ struct InputImage {
   /// The part of this view under `area`, which must lie inside it: one half of a stereo frame, say.
   InputImage crop(const Rect& area) const {
     const std::size_t offset = area.y * pitch_bytes + area.x * bytes_per_pixel(format);
-    return {static_cast<const char*>(data) + offset,
-            format,
-            area.width,
-            area.height,
-            pitch_bytes,
-            memory};
+    InputImage part = *this;
+    part.data = static_cast<const char*>(data) + offset;
+    part.width = area.width;
+    part.height = area.height;
+    part.chroma.x += area.x;
+    part.chroma.y += area.y;
+    return part;
   }
 
   const void* data = nullptr;
@@ -144,6 +157,10 @@ struct InputImage {
   int width = 0, height = 0;
   std::size_t pitch_bytes = 0;
   Memory memory = Memory::Host;
+
+  /// A planar YUV frame is a Grey8 image of its luma, with this. A pair that is Yuyv or Uyvy on
+  /// both sides, in whole groups of two pixels, has its colour without `u` and `v`.
+  Chroma chroma;
 
  private:
   static PixelFormat grey_format(const std::uint8_t*) { return PixelFormat::Grey8; }

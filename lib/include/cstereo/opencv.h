@@ -49,7 +49,7 @@ cv::Mat mat_of(const ImageView<Pixel>& view) {
                  view.pitch_bytes);
 }
 
-/// The same for a Frame's overlay, as CV_8UC3.
+/// The same for a Frame's colour image or overlay, as CV_8UC3.
 inline cv::Mat mat_of(const ImageView<const BgrPixel>& view) {
   if (view.memory != Memory::Host) throw Error("a cv::Mat cannot view device memory");
   void* const pixels = const_cast<BgrPixel*>(view.data);

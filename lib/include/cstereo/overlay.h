@@ -16,7 +16,8 @@ struct OverlayStyle {
   int width = 0, height = 0;
 
   /// The disparities at the blue and the red end of the colours, within -2048 to 2048; those beyond
-  /// take the end's colour. With both 0, the colours span the search range.
+  /// take the end's colour. With both 0, the colours span the scene. They follow it in rare steps,
+  /// so that they do not flicker, and start afresh after a cut and with each of Stills.
   double far_px = 0, near_px = 0;
 
   /// How much the colours cover the image, 0 to 1. With -1 it is Options::opacity.

@@ -103,6 +103,7 @@ struct Frame {
     kOverlay = 1 << 8,
     kGround = 1 << 9,  ///< This and the next need a rig in metres too.
     kScan = 1 << 10,   ///< It brings the ground with it.
+    kColour = 1 << 11,
   };
 
   ImageView<const Disparity> disparity;  ///< These are as in Outputs and MetricOutputs.
@@ -110,6 +111,9 @@ struct Frame {
   ImageView<const float> depth_m;
   ImageView<const std::uint16_t> depth_mm;
   ImageView<const CloudPoint> points;
+
+  /// The rectified left image in colour, pixel for pixel as the map. A grey camera's is grey.
+  ImageView<const BgrPixel> colour;
 
   /// Of depth_m, depth_mm and points, which Options::decimate makes smaller than the map.
   RectifiedGeometry depth_geometry;
@@ -121,7 +125,7 @@ struct Frame {
   /// processor that matches, and refused at 2 GiB or more.
   VolumeView<const std::uint8_t> dsi{nullptr, 0, 0, 0};
 
-  /// The map in colour over the left image, with no legend, and the style that it has or would
+  /// The map in colour over that image, with no legend, and the style that it has or would
   /// have, in which nothing is left to a default.
   ImageView<const BgrPixel> overlay;
   OverlayStyle overlay_style;

@@ -11,6 +11,7 @@
 #include "cstereo/disparity.h"
 #include "cstereo/error.h"
 #include "cstereo/image.h"
+#include "cstereo/overlay.h"
 
 namespace cstereo {
 
@@ -47,6 +48,10 @@ CSTEREO_API void colourise(ImageView<const Disparity> map, const ViewStyle& styl
 
 /// The colours over the grey left image (Outputs::left), which stays grey where the map is invalid.
 CSTEREO_API void overlay(ImageView<const std::uint8_t> left, ImageView<const Disparity> map,
+                         const ViewStyle& style, cv::Mat& picture);
+
+/// The same over the left image in colour (Frame::colour).
+CSTEREO_API void overlay(ImageView<const BgrPixel> left, ImageView<const Disparity> map,
                          const ViewStyle& style, cv::Mat& picture);
 
 /// Draws only the legend, as on a copy of a Frame's overlay.

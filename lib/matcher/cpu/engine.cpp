@@ -72,7 +72,7 @@ class VectorEngine : public MatchEngine {
     const ImageView<Disparity> map =
         stages_.writer.write(outputs, filters, left_, right_, stages_.pool);
     setup_.stage_done("post-processing");
-    return {map, left_.view(), right_.view()};
+    return {map, left_.view(), right_.view(), left_.colours(chroma_of(left, right))};
   }
 
   void fill_holes(ImageView<Disparity> map, Stream) override {
@@ -83,10 +83,17 @@ class VectorEngine : public MatchEngine {
     setup_.stage_done("fill holes");
   }
 
-  void reproject(rules::Reprojection rule, Stream) override {
-    rule.colours = left_.colours();
+  void reproject(const rules::Reprojection& rule, Stream) override {
     stages_.pool.each_row(rule.height(), [&](int y) { reproject_row(rule, y); });
     setup_.stage_done("depth");
+  }
+
+  void make_colour(const rules::ColourImage& rule, Stream) override {
+    stages_.pool.each_row(rule.image.height, [&](int y) {
+      const rules::ColourImage own = rule;  // The stores cannot alias a copy.
+      for (int x = 0; x < own.image.width; ++x) own(x, y);
+    });
+    setup_.stage_done("colour");
   }
 
   void replace_maps(const std::shared_ptr<const RemapTables>& tables) override {

@@ -3,8 +3,8 @@
 
 #include <vector>
 
-#include "kernels/rules/depth.h"
 #include "lib/matcher/plan.h"
+#include "lib/rig/colour.h"
 #include "lib/rig/rectify_pair.h"
 
 namespace cstereo {
@@ -26,7 +26,9 @@ class GreyImage {
   ImageView<const std::uint8_t> view() const { return grey_; }
   rules::Grey grey() const { return plane_of(grey_); }
   rules::Margins margins() { return {spans_.data(), grey_.height()}; }
-  rules::ColourSource colours() const { return {raw_, plane_of(remap_)}; }
+  rules::ColourSource colours(const Chroma& chroma) const {
+    return colour_source(raw_, plane_of(remap_), chroma);
+  }
 
  private:
   rules::RawImage raw_ = {};

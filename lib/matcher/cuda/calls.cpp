@@ -17,8 +17,8 @@ class CudaCalls : public GpuCalls {
     const Options& options = engine_.plan().options;
     const bool reads_map = options.fill_holes || call.geometry != nullptr;
     MatchCall on_gpu = call;
-    transfers_.upload(on_gpu.left, on_gpu.right,
-                      !options.rectification && call.outputs.points.empty(), stream);
+    transfers_.upload(on_gpu.left, on_gpu.right, options.rectification != nullptr,
+                      !call.outputs.points.empty(), stream);
     each_output(transfers_.redirect_outputs(reads_map ? kDisparityOutput.bit : 0), on_gpu.outputs);
     on_gpu.run(engine_, stream);
     transfers_.download(~0U, stream);

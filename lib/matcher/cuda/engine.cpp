@@ -103,7 +103,8 @@ class CudaEngine : public MatchEngine {
       if (plan_.speckles.least_size > 0) queue.stage("speckles", remove_speckles(queue));
     });
     frame.stage("post-processing", write_outputs(map, outputs, frame));
-    return {map, view_of(left_.grey), view_of(right_.grey)};
+    return {map, view_of(left_.grey), view_of(right_.grey),
+            colour_source(left_.raw, left_.remap, chroma_of(left, right))};
   }
 
   void fill_holes(ImageView<Disparity> map, Stream stream) override {
@@ -112,10 +113,14 @@ class CudaEngine : public MatchEngine {
                 kernels::fill_holes(plan_.search(), left_.margins, plane_of(map), queue));
   }
 
-  void reproject(rules::Reprojection rule, Stream stream) override {
+  void reproject(const rules::Reprojection& rule, Stream stream) override {
     const Queue queue(setup_, stream);
-    rule.colours = {left_.raw, left_.remap};
     queue.stage("depth", kernels::reproject(rule, queue));
+  }
+
+  void make_colour(const rules::ColourImage& rule, Stream stream) override {
+    const Queue queue(setup_, stream);
+    queue.stage("colour", kernels::make_colour(rule, queue));
   }
 
   void replace_maps(const std::shared_ptr<const RemapTables>& tables) override {
@@ -243,8 +248,9 @@ class CudaEngine : public MatchEngine {
 }  // namespace
 
 void reproject(const rules::Reprojection& rule, Stream stream) {
-  const void* const views[] = {rule.disparity.data, rule.colours.raw.data, rule.depth_m.data,
-                               rule.depth_mm.data, rule.points.data};
+  const void* const views[] = {rule.disparity.data, rule.colours.raw.data, rule.colours.u.data,
+                               rule.colours.v.data, rule.depth_m.data,     rule.depth_mm.data,
+                               rule.points.data};
   for (const void* data : views) {
     if (data != nullptr) require_device_memory(data, "a view", "depth");
   }

@@ -6,6 +6,7 @@
 
 #include "kernels/overlay/overlay.h"
 #include "lib/matcher/cuda/device.h"
+#include "lib/rig/colour.h"
 
 namespace cstereo {
 namespace cuda {
@@ -91,40 +92,62 @@ Transfers::Transfers(const EngineSetup& setup, Inputs inputs)
       integrated_(host_memory_of(setup) != HostMemory::Separate),
       input_copy_ms_(setup.input_copy_ms) {}
 
-void Transfers::upload(InputImage& left, InputImage& right, bool read_once, cudaStream_t stream) {
-  for (const InputImage* image : {&left, &right}) {
-    const char* const what = image == &left ? "the left image" : "the right image";
-    if (!is_on_host(*image, what) && inputs_ == Inputs::Lent) {
-      require_device_memory(image->data, what, kUpload);
-    }
-    read_once = read_once && image->format == PixelFormat::Grey8;
-  }
+void Transfers::upload(InputImage& left, InputImage& right, bool for_remap, bool for_colour,
+                       cudaStream_t stream) {
+  check_place(left, "the left image");
+  check_place(right, "the right image");
+  const Chroma chroma = for_colour ? bring_chroma(left, right, stream) : Chroma();
+  const bool grey = left.format == PixelFormat::Grey8 && right.format == PixelFormat::Grey8;
+  bring_both(left, right, kLeft, grey && !for_remap && !for_colour, stream);
+  left.chroma = chroma;
+}
 
-  InputImage& first = address_of(left) <= address_of(right) ? left : right;
-  InputImage& second = &first == &left ? right : left;
+void Transfers::check_place(const InputImage& image, const char* what) const {
+  if (!is_on_host(image, what) && inputs_ == Inputs::Lent) {
+    require_device_memory(image.data, what, kUpload);
+  }
+}
+
+Chroma Transfers::bring_chroma(const InputImage& left, const InputImage& right,
+                               cudaStream_t stream) {
+  Chroma chroma = chroma_of(left, right);
+  if (chroma.u == nullptr) return chroma;
+  InputImage u = bytes_used(left, chroma, chroma.u), v = bytes_used(left, chroma, chroma.v);
+  for (const InputImage& plane : {u, v}) check_place(plane, "the left image's chroma");
+  bring_both(u, v, kU, false, stream);
+  chroma.u = static_cast<const std::uint8_t*>(u.data);
+  chroma.v = static_cast<const std::uint8_t*>(v.data);
+  chroma.pitch_bytes = u.pitch_bytes;
+  return chroma;
+}
+
+void Transfers::bring_both(InputImage& a, InputImage& b, int room, bool read_once,
+                           cudaStream_t stream) {
+  InputImage& first = address_of(a) <= address_of(b) ? a : b;
+  InputImage& second = &first == &a ? b : a;
   const std::size_t offset = address_of(second) - address_of(first);
   const std::size_t span = std::max(row_bytes_of(first), offset + row_bytes_of(second));
   const bool one_frame = first.memory == second.memory && first.pitch_bytes == second.pitch_bytes &&
                          offset <= row_bytes_of(first) && span <= first.pitch_bytes;
   if (!one_frame) {
-    left = bring(left, 0, read_once, stream);
-    right = bring(right, 1, read_once, stream);
+    a = bring(a, room, read_once, stream);
+    b = bring(b, room + 1, read_once, stream);
     return;
   }
   const InputImage frame = bring({first.data, PixelFormat::Grey8, static_cast<int>(span),
                                   first.height, first.pitch_bytes, first.memory},
-                                 0, read_once, stream);
+                                 room, read_once, stream);
   first = moved(first, frame.data, frame.pitch_bytes, Memory::Device);
   second = moved(second, static_cast<const char*>(frame.data) + offset, frame.pitch_bytes,
                  Memory::Device);
 }
 
-InputImage Transfers::bring(InputImage image, int side, bool read_once, cudaStream_t stream) {
+InputImage Transfers::bring(InputImage image, int room, bool read_once, cudaStream_t stream) {
   const bool on_host = image.memory == Memory::Host;
   if (!on_host && inputs_ == Inputs::Lent) return image;
   const std::size_t bytes = row_bytes_of(image) * image.height;
   if (on_host && inputs_ == Inputs::Copied) {
-    char* const staged = staged_[side].reserve(bytes);
+    char* const staged = staged_[room].reserve(bytes);
     const auto before = std::chrono::steady_clock::now();
     image = pack_on_host(image, staged);
     const std::chrono::duration<double, std::milli> took =
@@ -135,7 +158,7 @@ InputImage Transfers::bring(InputImage image, int side, bool read_once, cudaStre
     const void* const mapped = device_address(image.data, kUpload);
     if (mapped != nullptr) return moved(image, mapped, image.pitch_bytes, Memory::Device);
   }
-  return queue_copy(image, images_[side].reserve(bytes), Memory::Device, stream);
+  return queue_copy(image, images_[room].reserve(bytes), Memory::Device, stream);
 }
 
 Transfers::Bytes Transfers::target_of(unsigned output, bool written_once, const Bytes& wanted) {
@@ -169,7 +192,8 @@ void Transfers::download(unsigned outputs, cudaStream_t stream) const {
 }
 
 std::uint64_t Transfers::device_bytes() const {
-  std::uint64_t bytes = images_[0].bytes() + images_[1].bytes();
+  std::uint64_t bytes = 0;
+  for (const Buffer& image : images_) bytes += image.bytes();
   for (const auto& output : outputs_) bytes += output.second.bytes();
   return bytes;
 }

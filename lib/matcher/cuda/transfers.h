@@ -52,8 +52,9 @@ class Transfers {
   Transfers(const EngineSetup& setup, Inputs inputs);
 
   /// Queues the copies, and turns the views into those that kernels read. Two views of one
-  /// side-by-side or interleaved frame travel as one.
-  void upload(InputImage& left, InputImage& right, bool read_once, cudaStream_t stream);
+  /// side-by-side or interleaved frame travel as one. The chroma travels only `for_colour`.
+  void upload(InputImage& left, InputImage& right, bool for_remap, bool for_colour,
+              cudaStream_t stream);
 
   /// For each_output: turns a view into the one that kernels write, and notes its download.
   struct Redirect {
@@ -102,14 +103,20 @@ class Transfers {
     bool pageable;
   };
 
-  InputImage bring(InputImage image, int side, bool read_once, cudaStream_t stream);
+  enum Room { kLeft, kRight, kU, kV, kRooms };
+
+  void check_place(const InputImage& image, const char* what) const;
+  Chroma bring_chroma(const InputImage& left, const InputImage& right, cudaStream_t stream);
+  /// Into `room` and the next one.
+  void bring_both(InputImage& a, InputImage& b, int room, bool read_once, cudaStream_t stream);
+  InputImage bring(InputImage image, int room, bool read_once, cudaStream_t stream);
   Bytes target_of(unsigned output, bool written_once, const Bytes& wanted);
 
   Inputs inputs_;
   bool integrated_;
   double* input_copy_ms_;
-  Buffer staged_[2] = {Buffer(Memory::Host), Buffer(Memory::Host)},
-         images_[2] = {Buffer(), Buffer()};
+  std::vector<Buffer> staged_ = std::vector<Buffer>(kRooms, Buffer(Memory::Host));
+  std::vector<Buffer> images_ = std::vector<Buffer>(kRooms, Buffer());
   std::map<unsigned, Buffer> outputs_;
   std::vector<Download> downloads_;
 };

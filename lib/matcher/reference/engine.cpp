@@ -45,7 +45,8 @@ class ReferenceEngine : public MatchEngine {
     if (made.disparity.empty()) made.disparity = own_map_ = {plan_.width, plan_.height};
     write_outputs(plan_, pair_, estimates, history_, made);
     setup_.stage_done("post-processing");
-    return {made.disparity, pair_.left.pixels, pair_.right.pixels};
+    return {made.disparity, pair_.left.pixels, pair_.right.pixels,
+            colour_source(pair_.left.raw, plane_of(pair_.left.remap), chroma_of(left, right))};
   }
 
   void fill_holes(ImageView<Disparity> map, Stream) override {
@@ -53,10 +54,14 @@ class ReferenceEngine : public MatchEngine {
     setup_.stage_done("fill holes");
   }
 
-  void reproject(rules::Reprojection rule, Stream) override {
-    rule.colours = {pair_.left.raw, plane_of(pair_.left.remap)};
+  void reproject(const rules::Reprojection& rule, Stream) override {
     each_pixel(rule.width(), rule.height(), rule);
     setup_.stage_done("depth");
+  }
+
+  void make_colour(const rules::ColourImage& rule, Stream) override {
+    each_pixel(rule.image.width, rule.image.height, rule);
+    setup_.stage_done("colour");
   }
 
   void replace_maps(const std::shared_ptr<const RemapTables>& tables) override {

@@ -90,10 +90,11 @@ bool ColourScale::fit(const OverlayStyle& style) {
 }
 
 rules::Overlay ColourScale::rule(const OverlayStyle& style, ImageView<const std::int16_t> map,
-                                 ImageView<const std::uint8_t> image) const {
+                                 const Backdrop& image) const {
   const int opacity = static_cast<int>(std::lrint(style.opacity * rules::kOpaque));
   return {plane_of(map),
-          style.map_only ? rules::Grey() : plane_of(image),
+          style.map_only ? rules::Grey() : plane_of(image.bytes),
+          style.map_only ? 1 : image.channels,
           style.width,
           style.height,
           rules::Scaling::between(map.width, style.width),

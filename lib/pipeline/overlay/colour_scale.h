@@ -18,6 +18,20 @@ BgrPixel palette_colour(double position);
 void check_range(double far_px, double near_px);
 void check_opacity(double opacity);
 
+/// The image under an overlay, grey or in colour.
+struct Backdrop {
+  Backdrop() = default;
+
+  template <typename Pixel>
+  Backdrop(const ImageView<Pixel>& image)
+      : bytes(reinterpret_cast<const std::uint8_t*>(image.data),
+              static_cast<int>(image.width * sizeof(Pixel)), image.height, image.pitch_bytes),
+        channels(sizeof(Pixel)) {}
+
+  ImageView<const std::uint8_t> bytes;
+  int channels = 1;
+};
+
 /// The colour of every disparity on a scale.
 class ColourScale {
  public:
@@ -29,7 +43,7 @@ class ColourScale {
   /// For the style that was fitted, which leaves nothing to a default. The rule points to
   /// colours(). `image` is not needed for the map alone.
   rules::Overlay rule(const OverlayStyle& style, ImageView<const std::int16_t> map,
-                      ImageView<const std::uint8_t> image) const;
+                      const Backdrop& image) const;
 
  private:
   double far_px_ = 0, near_px_ = 0;

@@ -26,9 +26,8 @@ class DevicePainter {
   void forget() { scale_ = ColourScale(); }
 
   /// For the style that was fitted.
-  void paint(const OverlayStyle& style, ImageView<const std::int16_t> map,
-             ImageView<const std::uint8_t> image, ImageView<BgrPixel> picture,
-             cudaStream_t stream) const {
+  void paint(const OverlayStyle& style, ImageView<const std::int16_t> map, const Backdrop& image,
+             ImageView<BgrPixel> picture, cudaStream_t stream) const {
     rules::Overlay rule = scale_.rule(style, map, image);
     rule.blend.colours = colours_;
     cuda::check(kernels::paint_overlay(rule, picture.data, stream), "overlay");

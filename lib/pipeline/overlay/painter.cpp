@@ -46,9 +46,11 @@ inline void store_pixels(BgrPixel* to, Words blue_green, Words red) {
   store<std::uint64_t>(to + 6, odd[1]);
 }
 
-// The rule is a copy, which the stores cannot alias.
+// `image` has one channel after the other. The rule is a copy, which the stores cannot alias.
+template <int kChannels>
 void blend_row(rules::Blending rule, const std::int16_t* map, const std::uint8_t* image, int width,
                BgrPixel* picture) {
+  const int apart = kChannels == 1 ? 0 : width;
   const Shorts first = Shorts{} + static_cast<std::int16_t>(rule.first);
   const Shorts last = Shorts{} + static_cast<std::int16_t>(rule.last);
   const Shorts invalid = Shorts{} + static_cast<std::int16_t>(rules::kInvalid);
@@ -66,13 +68,16 @@ void blend_row(rules::Blending rule, const std::int16_t* map, const std::uint8_t
     const Words red = Words(even >> 16 | (odd & 0xFFFF0000U));
 
     const Words cover = Words(disparities != invalid) & opacity;
-    const Words under = load_widened(image + x) * (opaque - cover) + opaque / 2;
-    const Words blue = (blue_green & 255) * cover + under;
-    const Words green = (blue_green >> 8) * cover + under;
-    store_pixels(picture + x, blue >> 8 | (green & 0xFF00), (red * cover + under) >> 8);
+    const auto under = [&](int channel) {
+      return load_widened(image + channel * apart + x) * (opaque - cover) + opaque / 2;
+    };
+    const Words blue = (blue_green & 255) * cover + under(0);
+    const Words green = (blue_green >> 8) * cover + under(1);
+    store_pixels(picture + x, blue >> 8 | (green & 0xFF00), (red * cover + under(2)) >> 8);
   }
   for (; x < width; ++x) {
-    const std::uint32_t colour = rule(map[x], colours[rule.index_of(map[x])], image[x]);
+    const std::uint32_t under = image[x] | image[apart + x] << 8 | image[2 * apart + x] << 16;
+    const std::uint32_t colour = rule(map[x], colours[rule.index_of(map[x])], under);
     std::memcpy(picture + x, &colour, sizeof(BgrPixel));
   }
 }
@@ -80,14 +85,17 @@ void blend_row(rules::Blending rule, const std::int16_t* map, const std::uint8_t
 }  // namespace
 
 void Painter::paint(const OverlayStyle& style, ImageView<const std::int16_t> map,
-                    ImageView<const std::uint8_t> image, ImageView<BgrPixel> picture) {
+                    const Backdrop& image, ImageView<BgrPixel> picture) {
   scale_.fit(style);
   const rules::Overlay rule = scale_.rule(style, map, image);
-  image_row_.assign(rule.width, 0);
+  const auto blend = rule.channels == 1 ? blend_row<1> : blend_row<3>;
+  image_row_.assign(rule.width * rule.channels, 0);
   if (!rule.scales()) {
     for (int y = 0; y < rule.height; ++y) {
-      blend_row(rule.blend, map.row(y), style.map_only ? image_row_.data() : image.row(y),
-                rule.width, picture.row(y));
+      if (rule.channels == 3) split_image_row(rule, y);
+      const bool in_place = rule.channels == 1 && !style.map_only;
+      blend(rule.blend, map.row(y), in_place ? image.bytes.row(y) : image_row_.data(), rule.width,
+            picture.row(y));
     }
     return;
   }
@@ -99,17 +107,26 @@ void Painter::paint(const OverlayStyle& style, ImageView<const std::int16_t> map
     positions_[x] = rule.columns.position(x);
   }
   map_row_.resize(rule.width);
-  between_rows_.resize(map.width + 1);  // The last is read, but has no weight.
+  between_rows_.resize((map.width + 1) * rule.channels);  // The last is read, but has no weight.
   for (int y = 0; y < rule.height; ++y) {
     if (y == 0 || rule.rows.nearest(y) != rule.rows.nearest(y - 1)) scale_map_row(rule, y);
     if (!style.map_only) scale_image_row(rule, y);
-    blend_row(rule.blend, map_row_.data(), image_row_.data(), rule.width, picture.row(y));
+    blend(rule.blend, map_row_.data(), image_row_.data(), rule.width, picture.row(y));
   }
 }
 
 void Painter::scale_map_row(const rules::Overlay& rule, int y) {
   const std::int16_t* const from = &rule.disparity(0, rule.rows.nearest(y));
   for (int x = 0; x < rule.width; ++x) map_row_[x] = from[nearest_[x]];
+}
+
+void Painter::split_image_row(const rules::Overlay& rule, int y) {
+  const int width = rule.width;
+  const std::uint8_t* const from = &rule.image(0, y);
+  std::uint8_t* const to = image_row_.data();
+  for (int x = 0; x < width; ++x) {
+    for (int channel = 0; channel < 3; ++channel) to[channel * width + x] = from[3 * x + channel];
+  }
 }
 
 // Nothing is rounded between the two axes, so their order does not matter.
@@ -126,10 +143,13 @@ void Painter::scale_image_row(const rules::Overlay& rule, int y) {
   for (; u < source_width; ++u) between[u] = rules::interpolated(above[u], below[u], position);
 
   const int* const positions = positions_.data();
-  std::uint8_t* const to = image_row_.data();
-  for (int x = 0; x < width; ++x) {
-    const std::uint16_t* const pair = between + (positions[x] >> 8);
-    to[x] = rules::rounded_grey(rules::interpolated(pair[0], pair[1], positions[x]));
+  const int channels = rule.channels;
+  for (int channel = 0; channel < channels; ++channel) {
+    std::uint8_t* const to = &image_row_[channel * width];
+    for (int x = 0; x < width; ++x) {
+      const std::uint16_t* const pair = between + (positions[x] >> 8) * channels + channel;
+      to[x] = rules::rounded_grey(rules::interpolated(pair[0], pair[channels], positions[x]));
+    }
   }
 }
 
