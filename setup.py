@@ -1,4 +1,7 @@
-"""Has CMake build the Python module. $CMAKE_ARGS may add options, such as -DCSTEREO_CUDA=OFF."""
+"""Has CMake build the Python module and the command.
+
+$CMAKE_ARGS may add options, such as -DCSTEREO_CUDA=OFF.
+"""
 
 import os
 import re
@@ -22,7 +25,7 @@ def build(folder: Path, core_only: str, target: str) -> None:
 
 
 class BuildWithCMake(build_ext):
-    """Builds the matcher, which must succeed, and then files and cameras, which need not."""
+    """Builds the matcher, which must succeed, and then all the rest, which need not."""
 
     def build_extension(self, ext: Extension) -> None:
         # An earlier build's cache would keep its options, and the paths of pip's temporary tools.
@@ -30,14 +33,19 @@ class BuildWithCMake(build_ext):
         shutil.rmtree(folder, ignore_errors=True)
         package = Path(self.get_ext_fullpath(ext.name)).parent
         self.mkpath(str(package))
-        for stale in [*package.glob("_io.*so"), *package.glob("missing-packages.txt")]:
-            stale.unlink()
+        for pattern in ("_io.*so", "command", "missing-packages.txt"):
+            for stale in package.glob(pattern):
+                stale.unlink()
 
         build(folder, "ON", "cstereo_python")
         try:
             build(folder, "OFF", "cstereo_python_io")
+            build(folder, "OFF", "cstereo")
+            self.copy_file(str(folder / "bin" / "cstereo"), str(package / "command"))
         except subprocess.CalledProcessError:
-            print("cstereo is installed without files and cameras.", file=sys.stderr)
+            print(
+                "cstereo is installed without files and cameras, or its command.", file=sys.stderr
+            )
         # pip hides this output, so the package itself names what was missing.
         for file in [*folder.glob("python/cstereo/*.so"), *folder.glob("missing-packages.txt")]:
             self.copy_file(str(file), str(package / file.name))
@@ -51,7 +59,12 @@ setup(
     python_requires=">=3.6.1",
     install_requires=["numpy>=1.13"],
     extras_require={"bags": ["rosbags>=0.11,<0.12"]},
-    entry_points={"console_scripts": ["cstereo-bag = cstereo._bag_command:main"]},
+    entry_points={
+        "console_scripts": [
+            "cstereo = cstereo._command:main",
+            "cstereo-bag = cstereo._bag_command:main",
+        ]
+    },
     package_dir={"": "apps/python"},
     packages=["cstereo"],
     package_data={"cstereo": ["py.typed", "*.pyi"]},
