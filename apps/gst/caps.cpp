@@ -64,7 +64,8 @@ GstCaps* source_caps() {
 }
 
 GstCaps* caps_across(const GstCaps* caps, GstPadDirection direction, const Setup& setup) {
-  const char* const format = setup.output == Output::Overlay ? "BGR" : kSixteenBits;
+  const bool is_picture = setup.output == Output::Overlay || setup.output == Output::Colour;
+  const char* const format = is_picture ? "BGR" : kSixteenBits;
   GstCaps* across = gst_caps_new_empty();
   for (guint i = 0; i < gst_caps_get_size(caps); ++i) {
     GstCaps* one = direction == GST_PAD_SINK ? source_caps() : sink_caps();

@@ -23,6 +23,12 @@ void require_unsigned_range(const Options& options) {
                     "; use output=raw");
 }
 
+unsigned needs_of(Output kind, const Options& options) {
+  if (kind == Output::Overlay) return Frame::kOverlay | (options.show_scan ? Frame::kScan : 0U);
+  if (kind == Output::Colour) return Frame::kColour;
+  return kind == Output::Depth ? Frame::kDepthMm : Frame::kDisparity;
+}
+
 void store_unsigned(ImageView<const Disparity> map, cv::Mat& stored) {
   for (int y = 0; y < map.height; ++y) {
     std::transform(
@@ -83,21 +89,22 @@ std::array<CameraState, 2> Converter::convert(const capture::VideoFrame& input, 
   after_cut_ = false;
 
   const Output kind = setup_.output;
-  const unsigned map = kind == Output::Depth ? Frame::kDepthMm : Frame::kDisparity;
-  const unsigned picture = Frame::kOverlay | (pipeline_.options().show_scan ? Frame::kScan : 0U);
-  const Frame frame = pipeline_.process(pair, kind == Output::Overlay ? picture : map);
+  const Frame frame = pipeline_.process(pair, needs_of(kind, pipeline_.options()));
   for (const Notice& notice : frame.notices) notify_(notice.text);
 
   const RectifiedGeometry& size = kind == Output::Depth ? frame.depth_geometry : frame.geometry;
   if (output.width != size.width || output.height != size.height) {
     throw Error("the output buffer does not have the size of the rectified image");
   }
-  const int type = kind == Output::Overlay ? CV_8UC3 : kind == Output::Raw ? CV_16SC1 : CV_16UC1;
+  const int type = output.format == PixelFormat::Bgr8 ? CV_8UC3
+                   : kind == Output::Raw              ? CV_16SC1
+                                                      : CV_16UC1;
   cv::Mat pixels(output.height, output.width, type, const_cast<void*>(output.data),
                  output.pitch_bytes);
   if (kind == Output::Disparity) store_unsigned(frame.disparity, pixels);
   if (kind == Output::Raw) mat_of(frame.disparity).copyTo(pixels);
   if (kind == Output::Depth) mat_of(frame.depth_mm).copyTo(pixels);
+  if (kind == Output::Colour) mat_of(frame.colour).copyTo(pixels);
   if (kind == Output::Overlay) {
     mat_of(frame.overlay).copyTo(pixels);
     draw_legend(style_for(frame), pixels);

@@ -1,12 +1,14 @@
 // The `cstereo` element and its plug-in: GStreamer's callbacks, which no exception leaves.
 #include <gst/video/gstvideofilter.h>
 
+#include <algorithm>
 #include <exception>
 #include <memory>
 #include <new>
 
 #include "apps/gst/caps.h"
 #include "apps/gst/converter.h"
+#include "apps/gst/latency.h"
 #include "cstereo/spelling.h"
 #include "lib/capture/media_pipeline.h"
 
@@ -18,6 +20,7 @@ using capture::Owned;
 
 struct State {
   Settings settings;
+  Latency latency;
 
   // These belong to the streaming thread, between start and stop.
   std::unique_ptr<Converter> converter;
@@ -131,20 +134,35 @@ gboolean set_caps(GstBaseTransform* element, GstCaps* input, GstCaps* output) {
   });
 }
 
-bool has_live_source(GstBaseTransform* element) {
+// GST_CLOCK_TIME_NONE unless the source is live.
+GstClockTime upstream_latency(GstBaseTransform* element) {
   GstQuery* query = gst_query_new_latency();
   gboolean live = FALSE;
+  GstClockTime least = 0;
   if (gst_pad_peer_query(element->sinkpad, query))
-    gst_query_parse_latency(query, &live, nullptr, nullptr);
+    gst_query_parse_latency(query, &live, &least, nullptr);
   gst_query_unref(query);
-  return live;
+  return live ? least : GST_CLOCK_TIME_NONE;
+}
+
+// A frame that waits for the matcher is not lost, so the greatest latency grows as the least does.
+gboolean answer_query(GstBaseTransform* element, GstPadDirection direction, GstQuery* query) {
+  if (!GST_BASE_TRANSFORM_CLASS(parent_class)->query(element, direction, query)) return FALSE;
+  if (GST_QUERY_TYPE(query) != GST_QUERY_LATENCY || direction != GST_PAD_SRC) return TRUE;
+  gboolean live = FALSE;
+  GstClockTime least = 0, most = 0;
+  gst_query_parse_latency(query, &live, &least, &most);
+  const GstClockTime own = state_of(element).latency.declared();
+  gst_query_set_latency(query, live, least + own,
+                        GST_CLOCK_TIME_IS_VALID(most) ? most + own : most);
+  return TRUE;
 }
 
 gboolean sink_event(GstBaseTransform* element, GstEvent* event) {
   // One comes after every seek, and between the clips of a playlist.
   if (GST_EVENT_TYPE(event) == GST_EVENT_SEGMENT && state_of(element).converter) {
     state_of(element).converter->note_cut();
-    state_of(element).converter->set_live(has_live_source(element));
+    state_of(element).converter->set_live(GST_CLOCK_TIME_IS_VALID(upstream_latency(element)));
   }
   if (GST_EVENT_TYPE(event) == GST_EVENT_EOS && state_of(element).converter) {
     attempt(element, [&] { state_of(element).converter->finish(); });
@@ -176,10 +194,27 @@ void tell_of_cameras(GstBaseTransform* element, std::array<CameraState, 2> camer
                            gst_message_new_element(GST_OBJECT(element), fields));
 }
 
+// A finished frame needs as much as it is later than the source has declared. Behind a leaky queue
+// it has waited for at most a period. Any longer wait is a backlog, which QoS clears.
+void follow_latency(GstBaseTransform* element, GstBuffer* frame, GstClockTimeDiff time_and_period) {
+  const GstClockTime upstream = upstream_latency(element);
+  if (!GST_CLOCK_TIME_IS_VALID(upstream) || element->segment.format != GST_FORMAT_TIME) return;
+  const GstClockTime taken =
+      gst_segment_to_running_time(&element->segment, GST_FORMAT_TIME, GST_BUFFER_PTS(frame));
+  const Owned<GstClock> clock(gst_element_get_clock(GST_ELEMENT(element)));
+  if (!clock || !GST_CLOCK_TIME_IS_VALID(taken)) return;
+  const GstClockTime due = gst_element_get_base_time(GST_ELEMENT(element)) + taken + upstream;
+  const GstClockTimeDiff late = GST_CLOCK_DIFF(due, gst_clock_get_time(clock.get()));
+  const GstClockTime needed = std::max<GstClockTimeDiff>(std::min(late, time_and_period), 0);
+  if (!state_of(element).latency.follow(needed)) return;
+  gst_element_post_message(GST_ELEMENT(element), gst_message_new_latency(GST_OBJECT(element)));
+}
+
 // GstVideoFilter's own answers a buffer that it cannot map by sending on the recycled output
 // buffer, which holds an old map.
 GstFlowReturn transform(GstBaseTransform* element, GstBuffer* input, GstBuffer* output) {
   State& state = state_of(element);
+  const GstClockTime began = gst_util_get_timestamp();
   const bool done = attempt(element, [&] {
     follow_settings(element);
     const capture::VideoFrame frame =
@@ -187,6 +222,7 @@ GstFlowReturn transform(GstBaseTransform* element, GstBuffer* input, GstBuffer* 
     const capture::VideoFrame result = capture::map_buffer(output, state.output, GST_MAP_WRITE);
     tell_of_cameras(element, state.converter->convert(frame, GST_BUFFER_PTS(input), result.image),
                     output);
+    follow_latency(element, input, gst_util_get_timestamp() - began + frame.period_ns);
   });
   return done ? GST_FLOW_OK : GST_FLOW_ERROR;
 }
@@ -230,6 +266,7 @@ void init_class(gpointer type, gpointer) noexcept {
   base->transform_caps = transform_caps;
   base->fixate_caps = fixate_caps;
   base->set_caps = set_caps;
+  base->query = answer_query;
   base->sink_event = sink_event;
   base->transform = transform;
 }

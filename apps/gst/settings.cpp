@@ -39,6 +39,7 @@ const GEnumValue kOutputs[] = {{0, "Disparity x 256, 0 for none", "disparity"},
                                {1, "Signed disparity x 16, -32768 for none", "raw"},
                                {2, "Millimetres, 0 for none", "depth"},
                                {3, "Colours over the left image", "overlay"},
+                               {4, "The rectified left image", "colour"},
                                {}};
 
 // "preset" has the type CstereoPreset. GLib keeps its values for as long as the program runs.

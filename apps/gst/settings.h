@@ -14,7 +14,7 @@
 namespace cstereo {
 namespace gst {
 
-enum class Output { Disparity, Raw, Depth, Overlay };
+enum class Output { Disparity, Raw, Depth, Overlay, Colour };
 
 /// What decides the caps or names a file, and so cannot change while the element runs.
 struct Setup {

@@ -1,6 +1,7 @@
 // The `cstereo` element in real pipelines, against the command.
 #include <gst/app/gstappsink.h>
 
+#include "apps/gst/latency.h"
 #include "cstereo/opencv.h"
 #include "cstereo/option_table.h"
 #include "lib/capture/media_pipeline.h"
@@ -160,11 +161,58 @@ TEST_F(Element, GivesTheCommandsMapsInEveryLayout) {
 TEST_F(Element, GivesTheCommandsMapsDepthAndOverlayWithACalibration) {
   play_noise(CV_8UC3);
   const Strings rig = calibration(kLens);
-  match(rig + Strings{"--overlay", folder_ / "overlay", "--depth", folder_ / "depth"});
+  match(rig + Strings{"--overlay", folder_ / "overlay", "--depth", folder_ / "depth", "--colour",
+                      folder_ / "colour"});
   const std::string text = video("bgr") + kElement + "calibration=" + rig[1];
   expect_files(text, "maps");
   expect_files(text + " output=depth", "depth");
   expect_files(text + " output=overlay", "overlay");
+  expect_files(text + " output=colour", "colour");
+}
+
+TEST_F(Element, GivesTheColoursOfEveryYuvFormat) {
+  const std::string source =
+      pattern("format=RGB,width=96,height=32", "pattern=solid-color foreground-color=0xffc86428");
+  Strings forms = {"format=I420,colorimetry=1:4:0:0 ! jpegenc ! jpegdec",
+                   "format=NV12,colorimetry=bt709"};
+  for (const std::string format :
+       {"YUY2", "YVYU", "UYVY", "YV12", "NV21", "NV16", "Y41B", "Y42B", "Y444"}) {
+    forms.push_back("format=" + format);
+  }
+  for (const std::string& form : forms) {
+    const cv::Mat colour = Flow(source + " ! videoconvert ! video/x-raw," + form + kElement +
+                                "output=colour swap=true")
+                               .finish()
+                               .at(0);
+    EXPECT_LE(cv::norm(colour, cv::Mat(32, 48, CV_8UC3, cv::Scalar(40, 100, 200)), cv::NORM_INF), 3)
+        << form;
+  }
+}
+
+TEST_F(Element, AddsItsOwnTimeToTheLatency) {
+  play_noise(CV_16UC1);
+  Flow flow(feeder_ + " is-live=true min-latency=7 max-latency=9" + kElement);
+  std::this_thread::sleep_for(std::chrono::milliseconds(20));  // So a frame of time 0 is late.
+  ASSERT_FALSE(flow.feed(frame(0), 0).empty());
+  GstQuery* const query = gst_query_new_latency();
+  GstClockTime least = 0, most = 0;
+  EXPECT_TRUE(gst_element_query(flow.element("stereo"), query));
+  gst_query_parse_latency(query, nullptr, &least, &most);
+  gst_query_unref(query);
+  EXPECT_GT(least, 7u);
+  EXPECT_EQ(most, least + 2);
+}
+
+TEST(Latency, RisesAtOnceAndSettlesJustAboveTheUsualSlowFrame) {
+  constexpr GstClockTime kMs = GST_MSECOND;
+  gst::Latency latency;
+  EXPECT_TRUE(latency.follow(320 * kMs));
+  EXPECT_EQ(latency.declared(), 360 * kMs);
+  int changes = 0;
+  for (int i = 1; i < 600; ++i)
+    changes += latency.follow((i % 50 == 0 ? 90 : 16 - i % 3 / 2) * kMs);
+  EXPECT_EQ(changes, 1);
+  EXPECT_EQ(latency.declared(), 18 * kMs);
 }
 
 TEST_F(Element, TakesAFocalLengthAndABaselineForACalibration) {
