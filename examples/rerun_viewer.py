@@ -16,7 +16,7 @@ def log_camera(frame: cstereo.Frame) -> None:
         principal_point=(g.left_cx_px, g.cy_px),
     )
     rr.log("rig/left", pinhole)
-    rr.log("rig/left/image", rr.Image(frame.left))
+    rr.log("rig/left/image", rr.Image(frame.colour[..., ::-1]))
     rr.log("rig/left/depth", rr.DepthImage(frame.depth_mm, meter=1000))
 
 
@@ -43,7 +43,7 @@ rr.script_setup(arguments, "cstereo")
 rr.log("rig", rr.ViewCoordinates.RDF, static=True)
 
 pipeline = cstereo.Pipeline(rig=cstereo.read_rig(arguments.calibration), live=True)
-for frame in cstereo.Camera(pipeline, arguments.source, outputs=["left", "depth_mm", "scan"]):
+for frame in cstereo.Camera(pipeline, arguments.source, outputs=["colour", "depth_mm", "scan"]):
     rr.set_time("camera", duration=frame.time_ns / 1e9)
     log_camera(frame)
     log_scan(frame)

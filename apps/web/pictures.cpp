@@ -38,7 +38,7 @@ Picture parse_picture(const std::string& name) {
 }
 
 unsigned outputs_for(Picture picture) {
-  const unsigned outputs[] = {Frame::kLeft,
+  const unsigned outputs[] = {Frame::kColour,
                               0,
                               Frame::kConfidence,
                               Frame::kLeft | Frame::kRight,
@@ -55,6 +55,7 @@ bool has_outputs(const Frame& frame, unsigned outputs) {
   return has(Frame::kDisparity, !frame.disparity.empty()) &&
          has(Frame::kConfidence, !frame.confidence.empty()) &&
          has(Frame::kLeft, !frame.left.empty()) && has(Frame::kRight, !frame.right.empty()) &&
+         has(Frame::kColour, !frame.colour.empty()) &&
          has(Frame::kDepthM, !frame.depth_m.empty()) &&
          has(Frame::kPoints, !frame.points.empty()) && has(Frame::kScan, scanned);
 }
@@ -85,9 +86,9 @@ cv::Mat Pictures::draw(Picture picture, const Frame& frame) {
   if (picture == Picture::Map) {
     colourise(view_of<const Disparity>(map), steady_style(frame), result);
   } else {
-    const cv::Mat left = scaled(frame.left, cv::INTER_LINEAR);
-    overlay(view_of<const std::uint8_t>(left), view_of<const Disparity>(map), steady_style(frame),
-            result);
+    const cv::Mat left = scaled(frame.colour, cv::INTER_LINEAR);
+    overlay(ImageView<const BgrPixel>(left.ptr<BgrPixel>(), left.cols, left.rows, left.step),
+            view_of<const Disparity>(map), steady_style(frame), result);
   }
   return result;
 }

@@ -15,7 +15,7 @@ constexpr std::size_t kMostHeld = 4;  // One takes 25 MB at 1280x720.
 
 constexpr unsigned kMetricOutputs = Frame::kDepthM | Frame::kPoints | Frame::kScan;
 constexpr unsigned kPlainOutputs =
-    Frame::kDisparity | Frame::kConfidence | Frame::kLeft | Frame::kRight;
+    Frame::kDisparity | Frame::kConfidence | Frame::kLeft | Frame::kRight | Frame::kColour;
 
 constexpr const char* kPage =
 #include "live.html.inc"

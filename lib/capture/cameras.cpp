@@ -16,39 +16,60 @@ capture::CameraModes deliverable_modes(const std::string& node) {
   return capture::modes_of(pipeline.element("camera"), CaptureOptions());
 }
 
-// Suggests a command for each camera in turn. Frames that are too narrow for two images are taken
-// for one camera's, if another camera's are of the same size.
+// A RealSense has such a node beside that of its images.
+bool gives_own_depth(const capture::V4l2Device& device) {
+  return device.modes.front().format == "Z16 ";
+}
+
+// Suggests commands for each camera in turn, the last of `cameras`.
 class Commands {
  public:
   void add(const capture::V4l2Device& device, std::vector<CameraDevice>& cameras) {
-    const CaptureOptions defaults;
-    const capture::CameraModes modes =
-        device.needs_argus ? device.modes : deliverable_modes(device.node);
-    const capture::CameraMode* mode = capture::best_mode(modes, defaults);
-    std::string& command = cameras.back().command;
-    if (!mode) {
-      command = capture::piped_command(device, defaults);
-      if (command.empty()) throw Error("none of its formats can be read");
-      return;
+    if (gives_own_depth(device)) return;
+    const Field direct =
+        device.may_suit_argus ? &CameraDevice::command_without_argus : &CameraDevice::command;
+    if (device.may_suit_argus) {
+      suggest("csi://" + std::to_string(sensors_++), device.modes, cameras, &CameraDevice::command);
     }
-    const std::string source =
-        " --source " + (device.needs_argus ? "csi://" + std::to_string(sensors_++) : device.node);
-    const std::string size = " --camera-size " + size_text(mode->width, mode->height);
-    command = "cstereo live" + source + size;
-    if (capture::has_stereo_shape(*mode, defaults)) return;
-    const auto partner = single_.emplace(size, Single{cameras.size() - 1, source});
-    if (partner.second) return;
-    command = "cstereo live" + partner.first->second.source + source + size;
-    cameras[partner.first->second.index].command = command;
-    single_.erase(partner.first);
+    if (!has_pair_only_in_y8i(device)) {
+      suggest(device.node, deliverable_modes(device.node), cameras, direct);
+    }
+    CameraDevice& camera = cameras.back();
+    if ((camera.*direct).empty()) camera.*direct = piped_command(device, CaptureOptions());
+    if (camera.command.empty()) throw Error("none of its formats can be read");
   }
 
  private:
+  using Field = std::string CameraDevice::*;
+
   struct Single {
     std::size_t index;
+    Field field;
     std::string source;
   };
-  std::map<std::string, Single> single_;  // By size.
+
+  // Frames that are too narrow for two images are taken for one camera's, if another camera of the
+  // same kind has frames of the same size.
+  void suggest(const std::string& name, const capture::CameraModes& modes,
+               std::vector<CameraDevice>& cameras, Field field) {
+    const CaptureOptions defaults;
+    const capture::CameraMode* mode = capture::best_mode(modes, defaults);
+    if (!mode) return;
+    const std::string source = " --source " + name;
+    const std::string size = " --camera-size " + size_text(mode->width, mode->height);
+    std::string& command = cameras.back().*field;
+    command = "cstereo live" + source + size;
+    if (capture::has_stereo_shape(*mode, defaults)) return;
+    const std::string kind = name.substr(0, name.find('/'));
+    const auto found = single_.emplace(kind + size, Single{cameras.size() - 1, field, source});
+    if (found.second) return;
+    const Single& partner = found.first->second;
+    cameras[partner.index].*partner.field = command =
+        "cstereo live" + partner.source + source + size;
+    single_.erase(found.first);
+  }
+
+  std::map<std::string, Single> single_;  // By kind and size.
   int sensors_ = 0;
 };
 
@@ -58,7 +79,7 @@ std::vector<CameraDevice> list_cameras() {
   std::vector<CameraDevice> cameras;
   Commands commands;
   for (const capture::V4l2Device& device : capture::find_devices()) {
-    cameras.push_back({device.node, device.name, to_lines(device.modes), "", device.problem});
+    cameras.push_back({device.node, device.name, to_lines(device.modes), "", device.problem, ""});
     try {
       if (device.problem.empty()) commands.add(device, cameras);
     } catch (const Error& error) {

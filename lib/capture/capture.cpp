@@ -151,7 +151,11 @@ Capture::Capture(const CaptureOptions& options) : state_(new State) {
   if (options.swap) std::reverse(names.begin(), names.end());
   for (const std::string& name : names) {
     capture::Source source = capture::parse_source(name, options);
-    if (source.kind == capture::Source::Kind::Recording) {
+    const bool is_folder = source.kind == capture::Source::Kind::Folder;
+    if (is_folder && two)
+      throw OptionError(name + " is a folder: give only the one that holds both cameras' folders");
+    if (is_folder && !options.open_folder) throw Error(name + " is a folder, not a video");
+    if (is_folder || source.kind == capture::Source::Kind::Recording) {
       if (two) throw OptionError(name + " is a recording of both cameras: give it alone");
       state_->options.layout = FrameLayout::SideBySide;
       state_->options.views = FrameViews();

@@ -44,12 +44,15 @@ std::string why_no_mode(const std::string& node, const CameraModes& modes,
   const V4l2Device device = query_device(node);
   const std::string offer = text::join(to_lines(device.modes.empty() ? modes : device.modes), "; ");
   const std::string command = piped_command(device, options);
-  if (device.needs_argus) return "it is a raw CSI sensor (" + offer + "): name it as in csi://0";
+  if (device.may_suit_argus) {
+    return "it is a raw CSI sensor (" + offer + "): name it as in csi://0" +
+           (command.empty() ? "" : ", or if Argus does not know it, pipe it in: " + command);
+  }
   if (!command.empty()) {
     return "GStreamer cannot capture the format that is needed (" + offer +
            "); pipe it in: " + command;
   }
-  if (modes.empty()) {
+  if (modes.empty() && !has_pair_only_in_y8i(device)) {
     return "none of its formats can be read (" + offer +
            "): set its driver to one with whole bytes a pixel";
   }
@@ -66,14 +69,13 @@ GstPadProbeReturn offer_video_meta(GstPad*, GstPadProbeInfo* info, gpointer) {
   return GST_PAD_PROBE_OK;
 }
 
-// A Jetson's decoders leave frames in memory that only nvvidconv can read. It copies out just the
-// grey plane, which is all that is matched.
+// A Jetson's decoders leave frames in memory that only nvvidconv can read.
 GstElement* add_nvmm_reader(GstElement* converter) {
   GstElement* reader = gst_element_factory_make("nvvidconv", nullptr);
   if (!reader) return converter;
   gst_bin_add(GST_BIN(GST_ELEMENT_PARENT(converter)), reader);
-  const Owned<GstCaps> grey(gst_caps_from_string("video/x-raw,format=GRAY8"));
-  gst_element_link_filtered(reader, converter, grey.get());
+  const Owned<GstCaps> plain(gst_caps_from_string(kOutOfNvmm));
+  gst_element_link_filtered(reader, converter, plain.get());
   gst_element_sync_state_with_parent(reader);
   return reader;
 }
@@ -111,7 +113,9 @@ void Receiver::connect_source(const Source& source) {
 // Left to itself, v4l2src takes raw frames before compressed ones, however slowly they come.
 void Receiver::choose_mode(const std::string& node, const CaptureOptions& options) {
   pipeline_.set_state(GST_STATE_READY);
-  const CameraModes modes = modes_of(pipeline_.element(kSourceName), options);
+  const bool hides_pair = options.sources.size() == 1 && has_pair_only_in_y8i(query_device(node));
+  const CameraModes modes =
+      hides_pair ? CameraModes() : modes_of(pipeline_.element(kSourceName), options);
   const CameraMode* mode = best_mode(modes, options);
   if (!mode) throw Error(why_no_mode(node, modes, options));
   gst_util_set_object_arg(G_OBJECT(pipeline_.element(kModeName)), "caps", mode->caps.c_str());

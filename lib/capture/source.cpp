@@ -48,7 +48,7 @@ std::string csi_caps(int sensor, const CaptureOptions& options) {
   }
   double best_fps = 0;
   for (const V4l2Device& device : find_devices()) {
-    if (!device.needs_argus || sensor-- != 0) continue;
+    if (!device.may_suit_argus || sensor-- != 0) continue;
     for (std::size_t i = 0; i < device.modes.size(); ++i) {
       const CameraMode& mode = device.modes[i];
       const bool serves = options.csi.sensor_mode < 0
@@ -118,7 +118,11 @@ Source csi_camera(const std::string& name, const CaptureOptions& options) {
   source.is_device = true;
   source.head = "nvarguscamerasrc sensor-id=" + sensor + argus_properties(options.csi) + " ! " +
                 csi_caps(std::stoi(sensor), options) + " ! nvvidconv" +
-                flip_property(options.csi.flip) + " ! video/x-raw,format=GRAY8";
+                flip_property(options.csi.flip) + " ! " + kOutOfNvmm;
+  source.advice =
+      "; Argus may not know this sensor, as with Arducam's Jetvariety or an Alvium, for which "
+      "cstereo doctor prints another command; or another program has the camera, or nvargus-daemon "
+      "needs a restart";
   return source;
 }
 
@@ -144,8 +148,9 @@ Source rtsp_camera(std::string url) {
 
 Source file(const std::string& path) {
   if (!support::exists(path)) throw Error("cannot read " + path + ": there is no such file");
-  if (support::is_folder(path)) throw Error(path + " is a folder, not a video");
-  const Source::Kind kind = is_recording(path) ? Source::Kind::Recording : Source::Kind::File;
+  const Source::Kind kind = support::is_folder(path) ? Source::Kind::Folder
+                            : is_recording(path)     ? Source::Kind::Recording
+                                                     : Source::Kind::File;
   return located(kind, "filesrc", "location", path);
 }
 

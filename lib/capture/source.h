@@ -20,6 +20,7 @@ struct Source {
     Camera,  ///< Has no end: the end of its stream is a fault.
     File,
     Recording,
+    Folder,
     Pipeline,
   };
   Kind kind = Kind::Pipeline;
@@ -33,8 +34,9 @@ struct Source {
   std::map<std::string, std::string> properties;
   std::string location;
 
-  std::string label;  ///< For messages. It holds no password.
-  std::string given;  ///< As the user wrote it.
+  std::string label;   ///< For messages. It holds no password.
+  std::string given;   ///< As the user wrote it.
+  std::string advice;  ///< Added to the error of a source that fails before its first frame.
 };
 
 /// Throws Error for a missing file and OptionError for a malformed name.

@@ -34,6 +34,7 @@ class Supervisor {
       std::unique_ptr<Receiver> receiver;
       try {
         if (source_.kind == Source::Kind::Recording) return replay();
+        if (source_.kind == Source::Kind::Folder) return play_folder();
         receiver.reset(new Receiver(source_, options_, handlers()));
         return follow(*receiver);
       } catch (const std::exception& error) {
@@ -118,6 +119,29 @@ class Supervisor {
     end(reader.cut_short() ? "it was cut short, and has played up to its last whole pair" : "");
   }
 
+  // A pair that cannot be read costs only itself.
+  void play_folder() {
+    const FolderReader read = options_.open_folder(source_.location);
+    while (!queue_.wait_for_close(milliseconds(0))) {
+      FolderFrame stored;
+      try {
+        if (!read(stored)) break;
+      } catch (const Error& error) {
+        queue_.count(&CaptureCounts::damaged);
+        tell(std::string("skipped a pair: ") + error.what());
+        continue;
+      }
+      VideoFrame frame;
+      frame.image = stored.image;
+      frame.pixels = stored.pixels;
+      frame.time_ns = stored.time_ns;
+      frame.period_ns = stored.period_ns;
+      frame.capture_time_ns = stored.capture_time_ns;
+      take(std::move(frame), -1);
+    }
+    end("");
+  }
+
   void follow(Receiver& receiver) {
     const Clock::time_point opened = Clock::now();
     while (!receiver.wait_for_end(kPoll)) {
@@ -154,15 +178,17 @@ class Supervisor {
     const std::string fault = support::without_passwords(error.what(), source_.given);
     const Lock lock(mutex_);
     pushing_ = false;
+    const std::string advice = worked_ ? "" : source_.advice;
     const bool awaited = !worked_ && options_.give_up_s > 0 && source_.kind != Source::Kind::File &&
                          dynamic_cast<const Unavailable*>(&error);
     if (!live_ && !awaited) {
-      queue_.fail(source_.label + ": " + fault);
+      queue_.fail(source_.label + ": " + fault + advice);
       return false;
     }
     abandoned_ = true;
     queue_.lose(side_);
-    if (link_ != Link::Lost) tell(fault + (awaited ? "; waiting for it" : "; reconnecting"));
+    if (link_ != Link::Lost)
+      tell(fault + advice + (awaited ? "; waiting for it" : "; reconnecting"));
     link_ = Link::Lost;
     return true;
   }

@@ -35,6 +35,10 @@ bool is_deep_bayer(const CameraMode& mode) {
   return found != raw_formats().end() && !found->second.empty();
 }
 
+bool is_y8i(const CameraMode& mode) {
+  return mode.format == "Y8I ";
+}
+
 double best_rate(int file, __u32 format, const CameraMode& mode) {
   v4l2_frmivalenum interval = {};
   interval.pixel_format = format;
@@ -85,7 +89,7 @@ V4l2Device query_device(const std::string& node) {
   ::ioctl(file, VIDIOC_QUERYCAP, &capability);
   ::close(file);
   device.name = text::printable(reinterpret_cast<const char*>(capability.card));
-  device.needs_argus =
+  device.may_suit_argus =
       std::strcmp(reinterpret_cast<char*>(capability.driver), "tegra-video") == 0 &&
       std::any_of(device.modes.begin(), device.modes.end(), is_deep_bayer);
   return device;
@@ -102,13 +106,18 @@ std::vector<V4l2Device> find_devices() {
   return devices;
 }
 
+bool has_pair_only_in_y8i(const V4l2Device& device) {
+  return std::any_of(device.modes.begin(), device.modes.end(), is_y8i);
+}
+
 std::string piped_command(const V4l2Device& device, const CaptureOptions& options) {
+  const bool interleaved = has_pair_only_in_y8i(device);
   CameraModes raw;
   for (const CameraMode& mode : device.modes) {
-    if (raw_formats().count(mode.format) != 0) raw.push_back(mode);
+    if (interleaved ? is_y8i(mode) : raw_formats().count(mode.format) != 0) raw.push_back(mode);
   }
   CaptureOptions wanted = options;
-  if (!raw.empty() && raw[0].format == "Y8I ") wanted.layout = FrameLayout::Interleaved;
+  if (interleaved) wanted.layout = FrameLayout::Interleaved;
   const CameraMode* mode = best_mode(raw, wanted);
   if (!mode) return "";
   const std::string width = "width=" + std::to_string(mode->width);
@@ -118,7 +127,7 @@ std::string piped_command(const V4l2Device& device, const CaptureOptions& option
     source +=
         " ! capssetter join=false caps=video/x-bayer,format=" + raw_formats().at(mode->format);
   }
-  const char* layout = mode->format == "Y8I "                     ? " --layout interleaved"
+  const char* layout = interleaved                                ? " --layout interleaved"
                        : options.layout == FrameLayout::TopBottom ? " --layout top-bottom"
                                                                   : "";
   const Owned<gchar> node(g_shell_quote(device.node.c_str()));

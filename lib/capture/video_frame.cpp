@@ -58,10 +58,36 @@ bool holds_image(GstBuffer* buffer, const GstVideoInfo& info) {
   const GstVideoMeta* meta = gst_buffer_get_video_meta(buffer);
   if (!meta) return gst_buffer_get_size(buffer) >= info.size;
   if (meta->stride[0] < 0) throw Error("a frame is stored bottom up");
-  const std::int64_t row_bytes = std::int64_t{info.width} * GST_VIDEO_INFO_COMP_PSTRIDE(&info, 0);
-  const std::uint64_t bytes = std::int64_t{meta->stride[0]} * (info.height - 1) + row_bytes;
-  return meta->format == GST_VIDEO_INFO_FORMAT(&info) && meta->stride[0] >= row_bytes &&
-         meta->offset[0] + bytes <= gst_buffer_get_size(buffer);
+  if (meta->format != GST_VIDEO_INFO_FORMAT(&info)) return false;
+  for (guint component = 0; component < GST_VIDEO_INFO_N_COMPONENTS(&info); ++component) {
+    const guint plane = GST_VIDEO_INFO_COMP_PLANE(&info, component);
+    const std::int64_t stride = meta->stride[plane];
+    const std::int64_t row_bytes = std::int64_t{GST_VIDEO_INFO_COMP_WIDTH(&info, component)} *
+                                   GST_VIDEO_INFO_COMP_PSTRIDE(&info, component);
+    const std::uint64_t bytes =
+        stride * (GST_VIDEO_INFO_COMP_HEIGHT(&info, component) - 1) + row_bytes;
+    if (stride < row_bytes || meta->offset[plane] + bytes > gst_buffer_get_size(buffer))
+      return false;
+  }
+  return true;
+}
+
+Chroma chroma_in(const GstVideoFrame& frame) {
+  const GstVideoFormatInfo& format = *frame.info.finfo;
+  Chroma chroma;
+  if (!GST_VIDEO_FORMAT_INFO_IS_YUV(&format) || format.bits != 8 ||
+      GST_VIDEO_FRAME_COMP_STRIDE(&frame, 1) != GST_VIDEO_FRAME_COMP_STRIDE(&frame, 2)) {
+    return chroma;
+  }
+  chroma.u = GST_VIDEO_FRAME_COMP_DATA(&frame, 1);
+  chroma.v = GST_VIDEO_FRAME_COMP_DATA(&frame, 2);
+  chroma.pitch_bytes = GST_VIDEO_FRAME_COMP_STRIDE(&frame, 1);
+  chroma.step_bytes = GST_VIDEO_FRAME_COMP_PSTRIDE(&frame, 1);
+  chroma.across = 1 << format.w_sub[1];
+  chroma.down = 1 << format.h_sub[1];
+  chroma.bt709 = frame.info.colorimetry.matrix == GST_VIDEO_COLOR_MATRIX_BT709;
+  chroma.full_range = frame.info.colorimetry.range == GST_VIDEO_COLOR_RANGE_0_255;
+  return chroma;
 }
 
 // gst_video_frame_map takes offsets and strides from the buffer's GstVideoMeta where it has one,
@@ -148,6 +174,7 @@ VideoFrame map_buffer(GstBuffer* buffer, const GstVideoInfo& info, GstMapFlags a
   const auto mapping = std::make_shared<Mapping>(info, buffer, access);
   frame.image.data = GST_VIDEO_FRAME_PLANE_DATA(&mapping->frame, 0);
   frame.image.pitch_bytes = GST_VIDEO_FRAME_PLANE_STRIDE(&mapping->frame, 0);
+  frame.image.chroma = chroma_in(mapping->frame);
   frame.pixels = mapping;
   frame.after_cut = GST_BUFFER_FLAG_IS_SET(buffer, GST_BUFFER_FLAG_RESYNC);
   return frame;
@@ -187,6 +214,7 @@ CapturedPair split(const VideoFrame& frame, FrameLayout layout, const FrameViews
   if (layout == FrameLayout::Interleaved) {
     pair.left.format = PixelFormat::Yuyv;
     pair.right.format = PixelFormat::Uyvy;
+    pair.left.chroma = pair.right.chroma = Chroma();
   }
   if (swap) std::swap(pair.left, pair.right);
   return pair;

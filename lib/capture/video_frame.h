@@ -27,7 +27,7 @@ inline bool is_gap(std::int64_t step_ns, std::int64_t period_ns) {
 }
 
 struct VideoFrame {
-  InputImage image;                    ///< Of a planar YUV frame, the luma plane.
+  InputImage image;                    ///< Of a planar YUV frame, the luma, with its chroma.
   bool partial = false;                ///< `image` does not have all of the frame's bytes.
   std::shared_ptr<const void> pixels;  ///< Keeps the buffer mapped.
   std::int64_t time_ns = -1;           ///< -1: it has no timestamp.
@@ -38,6 +38,10 @@ struct VideoFrame {
   bool may_repeat = false;  ///< Its codec gives a still scene the same pixels each time.
   bool stuck = false;       ///< Its camera keeps sending this one frame.
 };
+
+/// What nvvidconv is to copy out of a Jetson's NVMM memory. It is the same whether or not colour is
+/// wanted, so that the map is too.
+constexpr char kOutOfNvmm[] = "video/x-raw,format=NV12";
 
 /// The caps of the formats that need no conversion, in system memory and perhaps in CUDA's too.
 std::string readable_caps(bool with_cuda_memory = false);

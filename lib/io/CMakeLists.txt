@@ -20,6 +20,8 @@ target_link_libraries(cstereo_config PUBLIC cstereo::core PRIVATE cstereo::text)
 
 cstereo_add_library(io
   data_set.cpp
+  data_set_player.cpp
+  data_set_times.cpp
   decode.cpp
   depth_file.cpp
   disparity_file.cpp

@@ -215,6 +215,15 @@ class FolderWalk {
   std::set<std::string> visited_;
 };
 
+// Without a pair, it throws if it knows why.
+DataSet find_pairs(const std::string& folder, int left_camera, int right_camera) {
+  DataSet set;
+  FolderWalk(left_camera, right_camera, set).visit(folder, "", 0);
+  if (set.pairs.empty() && !set.problems.empty())
+    throw Error("found no pair; " + set.problems.front());
+  return set;
+}
+
 }  // namespace
 
 DataSet list_two_folders(const std::string& left, const std::string& right) {
@@ -239,12 +248,22 @@ DataSet list_stereo_images(const std::string& folder) {
 }
 
 DataSet list_data_set(const std::string& folder, int left_camera, int right_camera) {
-  DataSet set;
-  FolderWalk(left_camera, right_camera, set).visit(folder, "", 0);
+  DataSet set = find_pairs(folder, left_camera, right_camera);
   if (!set.pairs.empty()) return set;
-  if (!set.problems.empty()) throw Error("found no pair; " + set.problems.front());
   throw OptionError(
       folder + " holds no KITTI, Middlebury or EuRoC layout; give two folders, LEFT and RIGHT");
+}
+
+DataSet list_sequence(const std::string& folder, int left_camera, int right_camera) {
+  DataSet set = find_pairs(folder, left_camera, right_camera);
+  if (set.pairs.empty()) {
+    throw Error(folder +
+                " is a folder, but holds no KITTI or EuRoC layout, nor folders left and right");
+  }
+  const DataSet::Pair &first = set.pairs.front(), &last = set.pairs.back();
+  if (first.sequence == last.sequence) return set;
+  throw Error("only one sequence can be played, but " + first.files.left + " and " +
+              last.files.left + " are of different ones");
 }
 
 }  // namespace cstereo

@@ -107,7 +107,7 @@ TEST_F(Live, RefusesOutputsThatItCouldNotWriteOrWouldReplace) {
       {{"--depth", out}, "--depth needs --calibration"},
       {{"--maps", out, "--rectified", out}, "two outputs would both be"},
       {{"--times", out}, "must end in .csv"},
-      {{"--times", folder_.write("times.csv", "kept")}, "live never replaces a file"},
+      {{"--times", folder_.write("times.csv", "pair,time_ns\n")}, "live never replaces a file"},
       {calibration() + Strings{"--maps", out, "--cloud", folder_ / "old"}, old + " exists"},
   };
   for (const auto& refused : cases) {

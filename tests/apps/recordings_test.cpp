@@ -201,6 +201,61 @@ TEST_F(Recordings, EurocIsRectifiedWithItsSensorFilesAndRedoneWhenOneChanges) {
   EXPECT_TRUE(contains(half.err, right + ": No such file"));
 }
 
+TEST_F(Recordings, EurocHasItsTimesInMatchAndPlaysInLiveWithItsCalibration) {
+  for (const std::string name :
+       {"1403715273262142976.png", "1403715273312143104.png", "last.png"}) {
+    write_images({"e/mav0/cam0/data/" + name, "e/mav0/cam1/data/" + name}, 5);
+  }
+  folder.write("e/mav0/cam0/sensor.yaml", euroc_file("0", 20));
+  folder.write("e/mav0/cam1/sensor.yaml", euroc_file("0.1", 20));
+  expect_refusal({"e", "-o", "maps", "--times", "t.csv"}, 2, "images have no times");
+  folder.write("e/mav0/cam0/data.csv",
+               "#timestamp [ns],filename\r\n1403715273362142976,last.png\r\n");
+  expect_done({"e", "-o", "maps", "--depth", "depth", "--times", "t.csv"}, "matched 3 of 3");
+  EXPECT_EQ(
+      contents_of("t.csv"),
+      "pair,time_ns,capture_time_ns\n1403715273262142976,0,1403715273262142976\n"
+      "1403715273312143104,50000128,1403715273312143104\nlast,100000000,1403715273362142976\n");
+
+  folder.write("e/mav0/cam1/data/1403715273312143104.png", "damaged");
+  const Outcome played =
+      run_cstereo({"live", "--source", "e", "--headless", "--disparities", "16",
+                   "--no-self-calibrate", "--depth", "live", "--times", "l.csv"});
+  ASSERT_EQ(played.status, 0) << played.err;
+  EXPECT_TRUE(contains(played.err, "skipped a pair: "));
+  EXPECT_EQ(contents_of("live/000001.png"), contents_of("depth/last.png"));
+  EXPECT_TRUE(contains(contents_of("l.csv"), "\n000001,100000000,1403715273362142976\n"));
+}
+
+TEST_F(Recordings, KittiHasItsTimesAndPlaysOneSequence) {
+  for (const std::string name : {"0000.png", "0002.png"}) {
+    write_images({"k/a,b/image_02/data/" + name, "k/a,b/image_03/data/" + name}, 5);
+    write_images({"k/c/image_0/" + name, "k/c/image_1/" + name}, 5);
+  }
+  folder.write("k/a,b/image_02/timestamps.txt",
+               "2011-09-26 13:59:59.900000001\n\n2011-09-26 14:00:00.1\n");
+  folder.write("k/c/times.txt", "0.000000e+00\n1.0e-01\n2.073381e-01\n");
+  expect_done({"k", "-o", "maps", "--times", "t.csv"}, "matched 4 of 4");
+  EXPECT_EQ(contents_of("t.csv"),
+            "pair,time_ns,capture_time_ns\n\"a,b/0000\",0,\n\"a,b/0002\",199999999,\n"
+            "c/0000,0,\nc/0002,207338100,\n");
+  EXPECT_TRUE(
+      contains(run_cstereo({"live", "--source", "k", "--headless"}).err, "only one sequence"));
+}
+
+TEST_F(Recordings, OverlaysShareAScaleThatSpansTheirSequenceInEveryShard) {
+  for (int i = 1; i <= 4; ++i) write_pair(std::to_string(i) + ".png", i < 4 ? 3 : 7);
+  const Strings run = {"l", "r", "-o", "maps", "--opacity", "1", "--overlay"};
+  expect_done(with(run, {"views"}), "matched 4 of 4");
+  const cv::Vec3b far = read_image("views/1.png").at<cv::Vec3b>(20, 48);
+  const cv::Vec3b near = read_image("views/4.png").at<cv::Vec3b>(20, 48);
+  EXPECT_GT(far[0], far[2] + 100);
+  EXPECT_GT(near[2], near[0] + 100);
+  for (const char* shard : {"2/2", "1/2"})
+    expect_done(with(run, {"parts", "--shard", shard}), "matched 2");
+  EXPECT_EQ(files_in("parts"), files_in("views"));
+}
+
 TEST_F(Recordings, OnlyWhatIsMissingOrOutOfDateIsMatchedAgain) {
   write_video(5);
   const Strings run = {"l", "r", "-o", "maps"};

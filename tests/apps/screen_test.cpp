@@ -16,7 +16,7 @@ TEST(Screen, ShowsAFramesOverlayIfItsStyleIsTheOneWantedAndElsePaintsTheSame) {
   options.backend = Backend::Cpu;
   options.disparities = 16;
   Pipeline pipeline(options);
-  const unsigned sources = Frame::kDisparity | Frame::kLeft;
+  const unsigned sources = Frame::kDisparity | Frame::kColour;
 
   for (const display::View view : {display::View::Overlay, display::View::Map}) {
     display::Screen screen;

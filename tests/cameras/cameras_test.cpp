@@ -166,6 +166,34 @@ TEST_F(Cameras, OtherFormatsAreNamedWithACommandThatReadsThem) {
   EXPECT_TRUE(contains(run_live(kVideo0).err, "none of its formats can be read (pRAA 256x64"));
 }
 
+TEST_F(Cameras, ARealSensesPairIsTakenFromY8iAlone) {
+  plug_in(0, "mode GREY 256 64 90 mode UYVY 256 64 90 mode Y16 256 128 30 mode Y8I 128 64 30");
+  plug_in(1, "mode Z16 128 64 30");
+  const std::string command = "-v width=128,height=64,pixelformat='Y8I ' --stream-mmap";
+  for (const Strings& layout : {Strings{}, Strings{"--layout", "interleaved"}}) {
+    const Outcome outcome = run_live(kVideo0 + kTwoFrames + layout);
+    EXPECT_EQ(outcome.status, 1);
+    EXPECT_TRUE(contains(outcome.err, command));
+  }
+  const Outcome doctor = Process(on_board(cstereo_argv({"doctor"}))).wait();
+  EXPECT_EQ(doctor.status, 0) << doctor.out;
+  EXPECT_TRUE(contains(doctor.out, command));
+  EXPECT_FALSE(contains(doctor.out, "--source /dev/video"));
+}
+
+TEST_F(Cameras, ASensorThatArgusDoesNotKnowGetsAnotherCommand) {
+  plug_in(0, "driver tegra-video mode BA10 256 64 30 mode GREY 256 64 50");
+  const Outcome ended =
+      Process(Strings{"env", "MOCK_NO_ARGUS=1"} + live_argv({"--source", "csi://0"})).wait();
+  EXPECT_EQ(ended.status, 1);
+  EXPECT_TRUE(contains(ended.err, "Argus may not know this sensor"));
+  const std::string advice = Process(on_board(cstereo_argv({"doctor"}))).wait().out;
+  for (const std::string source : {"csi://0", "/dev/video0"}) {
+    EXPECT_TRUE(
+        contains(advice, "try:     cstereo live --source " + source + " --camera-size 256x64"));
+  }
+}
+
 TEST_F(Cameras, TheDriversTimeIsRecordedOnTheSystemsClock) {
   // v4l2src gives no time before its own start, so the first second's frames do not count.
   plug_in(0, kSmall + std::string("late 1000"));

@@ -1,5 +1,6 @@
 // A GStreamer plug-in with the names, caps, properties and defaults of a Jetson's elements.
 // nvarguscamerasrc and nvvidconv print their settings, and nvjpegdec aborts as the real one does.
+// With $MOCK_NO_ARGUS the camera ends before its first frame, as for a sensor that Argus lacks.
 #include <gst/base/gstbasetransform.h>
 #include <gst/base/gstpushsrc.h>
 #include <gst/video/video.h>
@@ -15,7 +16,7 @@ namespace test {
 namespace {
 
 constexpr char kNvmm[] = "video/x-raw(memory:NVMM),format=NV12",
-               kPlain[] = "video/x-raw,format=GRAY8";
+               kPlain[] = "video/x-raw,format=NV12";
 
 void set_property(GObject* element, guint, const GValue* value, GParamSpec* spec) {
   gchar* text = g_strdup_value_contents(value);
@@ -54,6 +55,7 @@ GstFlowReturn capture_frame(GstPushSrc* source, GstBuffer** buffer) {
   GstCaps* caps = gst_pad_get_current_caps(GST_BASE_SRC_PAD(source));
   gst_video_info_from_caps(&info, caps);
   gst_caps_unref(caps);
+  if (std::getenv("MOCK_NO_ARGUS") != nullptr) return GST_FLOW_EOS;
   const int frame = ++frames;
   if (frame == 1)
     std::fprintf(stderr, "mock sensor: %dx%d at %d\n", info.width, info.height, info.fps_n);
@@ -94,14 +96,12 @@ void init_camera(GTypeInstance* source, gpointer) {
   gst_base_src_set_do_timestamp(GST_BASE_SRC(source), TRUE);
 }
 
-// NV12 begins with a grey image, so only the caps change.
+// Only the caps change.
 GstCaps* convert_caps(GstBaseTransform*, GstPadDirection direction, GstCaps* caps,
                       GstCaps* filter) {
   GstCaps* across = gst_caps_copy(caps);
   const bool to_plain = direction == GST_PAD_SINK;
   for (guint i = 0; i < gst_caps_get_size(across); ++i) {
-    gst_structure_set(gst_caps_get_structure(across, i), "format", G_TYPE_STRING,
-                      to_plain ? "GRAY8" : "NV12", nullptr);
     gst_caps_set_features(across, i,
                           to_plain ? nullptr : gst_caps_features_new("memory:NVMM", nullptr));
   }

@@ -95,3 +95,17 @@ def test_the_example_finds_the_nearest_obstacle(sample, monkeypatch, capsys):
     # A ball is 2.03 m away as the video begins.
     number, unit = capsys.readouterr().out.splitlines()[0].split()
     assert (float(number), unit) == (pytest.approx(2.03, rel=0.03), "m")
+
+
+@needs_libraries
+def test_the_example_gives_the_distance_of_a_box(sample, monkeypatch, capsys):
+    source = f"filesrc location={sample / 'moving.avi'} ! decodebin ! identity eos-after=3"
+    box = ["162", "124", "74", "72"]  # The blue ball.
+    monkeypatch.setattr("sys.argv", ["", source, str(sample / "moving.yaml"), *box])
+    example = runpy.run_path(str(sample.parents[1] / "examples" / "box_distance.py"))
+    number, unit = capsys.readouterr().out.splitlines()[0].split()[-2:]
+    assert (float(number), unit) == (pytest.approx(2.2, rel=0.1), "m")
+    frame = example["frame"]
+    blue, green, red = np.median(frame.colour[70:110, 185:215], axis=(0, 1))  # A green barrel.
+    assert green > max(blue, red) + 20
+    assert np.isnan(example["distance_m"](frame.depth_m, (-90, 0, 40, 40)))

@@ -22,6 +22,14 @@ std::shared_ptr<const Calibration> CalibrationFlags::load() const {
   return loaded_;
 }
 
+void CalibrationFlags::default_to(const DataSet::Sequence& sequence) {
+  if (given() || sequence.calibration.empty()) return;
+  paths = sequence.calibration;
+  hints.left_camera = sequence.left_camera;
+  hints.right_camera = sequence.right_camera;
+  report("using the data set's own calibration, " + paths.front());
+}
+
 void require_metric(const Calibration* calibration, const std::string& need) {
   if (!calibration) throw UsageError(need + " needs --calibration, or --focal and --baseline");
   if (calibration->rigs().front().metric) return;

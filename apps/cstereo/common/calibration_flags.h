@@ -6,6 +6,7 @@
 
 #include "apps/cstereo/common/command_line.h"
 #include "cstereo/calibration.h"
+#include "cstereo/data_set.h"
 #include "cstereo/options.h"
 
 namespace cstereo {
@@ -25,6 +26,9 @@ class CalibrationFlags {
 
   /// Every file that load() read.
   Strings files() const { return loaded_ ? loaded_->paths() : Strings(); }
+
+  /// After parsing: takes the data set's own calibration, unless one was given.
+  void default_to(const DataSet::Sequence& sequence);
 
   Strings paths;
   CalibrationHints hints;

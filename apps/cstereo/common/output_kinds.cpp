@@ -34,14 +34,24 @@ const std::vector<OutputKind>& output_kinds() {
        "a picture of the map over the left image",
        {"png"},
        "",
-       Frame::kDisparity | Frame::kLeft,
+       Frame::kDisparity | Frame::kColour,
        io::Content::Colour,
        [](Path path, const Options&) { require_image_format(path, CV_8UC3); },
        [](Path path, const Frame& frame, const ViewStyle& style) {
          cv::Mat picture;
-         overlay(frame.left, frame.disparity, style, picture);
+         overlay(frame.colour, frame.disparity, style, picture);
          draw_scan(frame, picture);
          return encode_image(path, picture);
+       }},
+      {"colour",
+       "the rectified left image, in colour",
+       {"png"},
+       "",
+       Frame::kColour,
+       io::Content::Colour,
+       [](Path path, const Options&) { require_image_format(path, CV_8UC3); },
+       [](Path path, const Frame& frame, const ViewStyle&) {
+         return encode_image(path, mat_of(frame.colour));
        }},
       {"confidence",
        "an 8-bit image: 0 is a guess, 255 is sure",

@@ -5,7 +5,7 @@ namespace app {
 
 SourceFlags::SourceFlags(CommandLine& line, int* view_count) {
   line.add("source", "SOURCE",
-           "file, /dev/videoN, csi://N, RTSP URL or pipeline; twice: left, right",
+           "file, folder, /dev/videoN, csi://N, RTSP or pipeline; twice: left, right",
            &options_.sources);
   framing_.declare(line, view_count);
   line.add("camera-size", "WxH", "frame size to ask of a /dev/video or csi:// camera",

@@ -7,6 +7,16 @@
 
 namespace cstereo {
 namespace results {
+namespace {
+
+std::string csv_field(const std::string& text) {
+  if (text.find_first_of(",\"\r\n") == std::string::npos) return text;
+  std::string quoted = "\"";
+  for (const char c : text) quoted.append(c == '"' ? 2 : 1, c);
+  return quoted + '"';
+}
+
+}  // namespace
 
 TimesFile::TimesFile(std::string path) : path_(std::move(path)) {
   if (path_.empty()) return;
@@ -21,10 +31,13 @@ TimesFile::TimesFile(std::string path) : path_(std::move(path)) {
 }
 
 void TimesFile::add(std::uint64_t number, const Frame& frame) {
+  add(padded(number), frame.time_ns, frame.capture_time_ns);
+}
+
+void TimesFile::add(const std::string& pair, std::int64_t time_ns, std::int64_t capture_time_ns) {
   if (path_.empty()) return;
-  std::string text = padded(number) + "," + std::to_string(frame.time_ns) + "," +
-                     (frame.capture_time_ns != 0 ? std::to_string(frame.capture_time_ns) : "") +
-                     "\n";
+  std::string text = csv_field(pair) + "," + std::to_string(time_ns) + "," +
+                     (capture_time_ns != 0 ? std::to_string(capture_time_ns) : "") + "\n";
   if (!file_) {
     support::make_folders(support::folder_of(path_));
     file_.reset(std::fopen(path_.c_str(), "we"));

@@ -1,4 +1,4 @@
-// When the pairs of a camera or a video were taken.
+// When the pairs of a camera, a video or a data set were taken.
 #pragma once
 
 #include <cstdint>
@@ -18,6 +18,10 @@ class TimesFile {
   /// With an empty path there is no file.
   explicit TimesFile(std::string path);
 
+  /// `pair` is the name of its results. A `capture_time_ns` of 0 is unknown.
+  void add(const std::string& pair, std::int64_t time_ns, std::int64_t capture_time_ns);
+
+  /// For a pair that is known by its number.
   void add(std::uint64_t number, const Frame& frame);
 
  private:

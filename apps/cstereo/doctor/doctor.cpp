@@ -173,15 +173,18 @@ void check_plugins(Report& report) {
 }
 
 void check_cameras(Report& report) {
-  Strings commands;
+  Strings commands, without_argus;
+  const auto add = [](Strings& list, const std::string& command) {
+    if (!command.empty() && std::count(list.begin(), list.end(), command) == 0)
+      list.push_back(command);
+  };
   const std::vector<CameraDevice> cameras = list_cameras();
   for (const CameraDevice& camera : cameras) {
     Report::line("camera", text::trimmed(camera.device + " " + camera.name));
     for (const std::string& modes : camera.modes) Report::line("", modes);
     if (!camera.problem.empty()) report.problem("", camera.problem);
-    if (camera.command.empty() || std::count(commands.begin(), commands.end(), camera.command) > 0)
-      continue;
-    commands.push_back(camera.command);
+    add(commands, camera.command);
+    add(without_argus, camera.command_without_argus);
   }
   if (cameras.empty()) Report::line("camera", "none found");
   if (commands.empty()) {
@@ -190,6 +193,11 @@ void check_cameras(Report& report) {
         "cstereo live --source data/sample/moving.avi --calibration data/sample/moving.yaml");
   }
   for (const std::string& command : commands) Report::line("try", command);
+  if (!without_argus.empty()) {
+    Report::line("",
+                 "csi:// gives no frame from a sensor that Argus does not know. For one of those:");
+  }
+  for (const std::string& command : without_argus) Report::line("try", command);
   Report::line("",
                "Once the rig is calibrated, give --calibration FILE in place of --camera-size.");
 }

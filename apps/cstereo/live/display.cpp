@@ -186,7 +186,7 @@ std::unique_ptr<Result> Display::step(std::unique_ptr<Result> result) {
   }
   if (!shown_ || (!parts_.window && !parts_.video)) return result;
 
-  if (redraw) parts_.screen.follow(shown_->frame, shown_->number);
+  if (redraw) parts_.screen.follow(shown_->frame);
   if (parts_.window && take_input()) redraw = true;
   if (!redraw && seconds(now - drawn_time_) < kRedrawS) return result;
   drawn_time_ = now;

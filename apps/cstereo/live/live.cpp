@@ -54,6 +54,15 @@ void declare(CommandLine& line, Request& request) {
            &request.saved_calibration);
 }
 
+void adopt_data_set(CaptureOptions& capture, CalibrationFlags& calibration) {
+  const std::string& folder = capture.sources.front();
+  if (capture.sources.size() != 1 || !support::is_folder(folder)) return;
+  const CalibrationHints& hints = calibration.hints;
+  const DataSet set = list_sequence(folder, hints.left_camera, hints.right_camera);
+  capture.open_folder = [set](const std::string&) { return play(set); };
+  calibration.default_to(*set.pairs.front().sequence);
+}
+
 // The text itself, which may be a path, and each `location` in it, as it may be a pipeline.
 Strings files_named_in(const std::string& text) {
   const std::string key = "location=";
@@ -171,7 +180,7 @@ void run(Request& request, const Options& options, const Calibration* calibratio
   request.capture.loop = request.loop;
   request.capture.paced = request.paced || !request.headless;
   const Options in_force = pipeline.options();
-  const unsigned images = window || video ? Frame::kLeft | Frame::kRight : 0;
+  const unsigned images = window || video ? Frame::kLeft | Frame::kRight | Frame::kColour : 0;
   Matching matching(request.capture, std::move(pipeline),
                     Frame::kDisparity | images | results::needs_of(request.saving.folders),
                     request.frames, [&](const Options& next) {
@@ -214,7 +223,7 @@ int run_live(const Strings& arguments) {
       "live --source SOURCE [--source SOURCE] [options]",
       "Shows the depth that a stereo camera or video sees. In the window, h lists the keys.");
   const SourceFlags source_flags(line);
-  const CalibrationFlags calibration_flags(line);
+  CalibrationFlags calibration_flags(line);
   live::Request request;
   live::declare(line, request);
   const OptionFlags option_flags(line);
@@ -224,6 +233,7 @@ int run_live(const Strings& arguments) {
         "live takes only options: name the source with --source, and quote a pipeline");
   }
   request.capture = source_flags.options();
+  live::adopt_data_set(request.capture, calibration_flags);
   const Options options = option_flags.options();
   const std::shared_ptr<const Calibration> calibration = calibration_flags.load();
   request.calibration_paths = calibration_flags.files();

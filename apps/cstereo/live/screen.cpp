@@ -18,8 +18,6 @@ constexpr int kBarHeight = 28, kLineHeight = 22, kMargin = 8, kRowLineGap = 24;
 constexpr int kNarrowest = 800, kWidest = 1600, kTallest = 900, kLowest = 120;
 constexpr int kFont = cv::FONT_HERSHEY_SIMPLEX;
 constexpr double kFontScale = 0.5;
-constexpr std::uint64_t kFramesPerFit = 8;
-constexpr int kFittedRows = 48;
 
 const cv::Scalar kWhite = cv::Scalar::all(255), kGrey = cv::Scalar::all(175);
 const cv::Scalar kBackground = cv::Scalar::all(24), kAmber(70, 200, 255), kGreen(90, 230, 90);
@@ -37,12 +35,6 @@ bool same(const OverlayStyle& a, const OverlayStyle& b) {
     return std::tie(s.width, s.height, s.far_px, s.near_px, s.opacity, s.map_only);
   };
   return fields(a) == fields(b);
-}
-
-// These are enough to fit the colours to.
-ImageView<const Disparity> some_rows_of(const ImageView<const Disparity>& map) {
-  const int step = std::max(1, map.height / kFittedRows);
-  return {map.row(step / 2), map.width, map.height / step, map.pitch_bytes * step};
 }
 
 int width_of(const std::string& text, double scale = kFontScale) {
@@ -121,20 +113,14 @@ void draw_grey(const cv::Mat& grey, cv::Mat area) {
 
 void Screen::refit(const Frame& frame) {
   fitted_size_ = cv::Size();
-  follow(frame, 0);
+  follow(frame);
 }
 
-void Screen::follow(const Frame& frame, std::uint64_t number) {
+void Screen::follow(const Frame& frame) {
   const cv::Size size(frame.disparity.width, frame.disparity.height);
-  if (size == fitted_size_ && number % kFramesPerFit != 0) return;
-  ViewStyle none;
-  none.far_px = none.near_px = 0;
-  const ViewStyle fit = fitted_to(some_rows_of(frame.disparity), none);
-  if (fit.far_px == fit.near_px) return;  // The map is all invalid.
-  const bool widen = size == fitted_size_;
-  fitted_.far_px = widen ? std::min(fitted_.far_px, fit.far_px) : fit.far_px;
-  fitted_.near_px = widen ? std::max(fitted_.near_px, fit.near_px) : fit.near_px;
+  if (size != fitted_size_) scene_ = {};
   fitted_size_ = size;
+  if (scene_.next_frame() || scene_.range().empty()) scene_.look_at(frame.disparity);
 }
 
 OverlayStyle Screen::overlay_style(const Frame& frame) const {
@@ -142,11 +128,10 @@ OverlayStyle Screen::overlay_style(const Frame& frame) const {
   OverlayStyle style;
   style.width = size.width;
   style.height = size.height;
-  style.far_px = fitted_.far_px;
-  style.near_px = fitted_.near_px;
+  style.near_px = ViewStyle().near_px;  // Until a map has a value.
   style.opacity = opacity;
   style.map_only = view == View::Map;
-  return style;
+  return scene_.range().applied_to(style);
 }
 
 void Screen::draw_map(const Frame& frame, cv::Mat& area) {
@@ -154,7 +139,7 @@ void Screen::draw_map(const Frame& frame, cv::Mat& area) {
   if (!frame.overlay.empty() && same(frame.overlay_style, style)) {
     mat_of(frame.overlay).copyTo(area);
   } else {
-    painter_.paint(style, frame.disparity, frame.left,
+    painter_.paint(style, frame.disparity, frame.colour,
                    {area.ptr<BgrPixel>(), area.cols, area.rows, area.step});
   }
   ViewStyle legend = style_for(frame);

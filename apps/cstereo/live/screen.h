@@ -9,6 +9,7 @@
 #include "cstereo/pipeline.h"
 #include "cstereo/view.h"
 #include "lib/pipeline/overlay/painter.h"
+#include "lib/pipeline/overlay/scene_range.h"
 
 namespace cstereo {
 namespace display {
@@ -31,8 +32,8 @@ class Screen {
   double opacity = 0;
   cv::Point pointer{-1, -1};  ///< In the picture. Outside the view, the centre is measured.
 
-  /// Widens the colour scale to hold this frame, so that it settles instead of flickering.
-  void follow(const Frame& frame, std::uint64_t number);
+  /// The colour scale follows the scene, as a SceneRange does.
+  void follow(const Frame& frame);
 
   /// Fits the colour scale to this frame alone.
   void refit(const Frame& frame);
@@ -51,7 +52,7 @@ class Screen {
   void draw_pair(const Frame& frame, cv::Mat& area);
   void draw_distance(const Frame& frame, cv::Mat& area) const;
 
-  ViewStyle fitted_;
+  paint::SceneRange scene_;
   cv::Size fitted_size_;
   paint::Painter painter_;
   cv::Mat picture_, left_;

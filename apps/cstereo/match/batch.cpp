@@ -44,8 +44,9 @@ std::future<void> ended_with(const std::exception_ptr& error) {
 
 class Batch {
  public:
-  Batch(const TaskList& list, PairMatcher& matcher, std::size_t queue_length)
-      : list_(list), matcher_(matcher), queue_length_(queue_length) {}
+  Batch(const std::vector<Job>& jobs, const TaskList& list, PairMatcher& matcher,
+        std::size_t queue_length)
+      : jobs_(jobs), list_(list), matcher_(matcher), queue_length_(queue_length) {}
 
   bool run() {
     show_progress();
@@ -78,6 +79,7 @@ class Batch {
   void match(const Task& task, std::future<ImagePair>& images) {
     if (in_flight_ && !(matcher_.wait_until_nearly_done() && is_ready(images))) receive();
     try {
+      if (task.job->has_overlay() && task.job->sequence != coloured_) fit_colours(*task.job);
       matcher_.submit(*task.job, images.get(), task.replay);
     } catch (const std::exception&) {
       receive();
@@ -85,6 +87,21 @@ class Batch {
     }
     receive();
     in_flight_ = &task;
+  }
+
+  // A pair that is a sequence by itself has no need of samples.
+  void fit_colours(const Job& job) {
+    receive();
+    const Job *first = &job, *end = first + 1;
+    while (first != jobs_.data() && first[-1].sequence == job.sequence) --first;
+    while (end != jobs_.data() + jobs_.size() && end->sequence == job.sequence) ++end;
+    colours_ = end - first > 1 ? matcher_.sample_range(first, end) : paint::Range();
+    coloured_ = job.sequence;
+  }
+
+  ViewStyle style_of(const Job& job, const Frame& frame) const {
+    const bool own = job.has_overlay() && colours_.empty();
+    return (own ? paint::range_of(frame.disparity) : colours_).applied_to(style_for(frame));
   }
 
   // Starts writing the pair that is in flight, if there is one.
@@ -98,8 +115,8 @@ class Batch {
       if (task.replay) return writing_.push_back(ended_with(nullptr));
       // After a gap that a rerun may close, a result is not what its fingerprint says.
       const std::string fingerprint = job.sequence == with_gap_ ? "" : task.fingerprint;
-      writing_.push_back(
-          std::async(std::launch::async, write_results, job, frame, style_for(frame), fingerprint));
+      writing_.push_back(std::async(std::launch::async, write_results, job, frame,
+                                    style_of(job, frame), fingerprint));
     } catch (const std::exception&) {
       fail(task);
     }
@@ -173,13 +190,15 @@ class Batch {
            (list_.kept > 0 ? ", and kept " + std::to_string(list_.kept) : ""));
   }
 
+  const std::vector<Job>& jobs_;
   const TaskList& list_;
   PairMatcher& matcher_;
   std::size_t queue_length_, next_to_read_ = 0, next_to_finish_ = 0, matched_ = 0;
   std::deque<std::future<ImagePair>> reading_;
   const Task* in_flight_ = nullptr;
   std::deque<std::future<void>> writing_;
-  std::shared_ptr<const DataSet::Sequence> with_gap_;
+  std::shared_ptr<const DataSet::Sequence> with_gap_, coloured_;
+  paint::Range colours_;  // Of the overlays of `coloured_`.
   std::string disk_full_;
   std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
   double logged_at_s_ = 0;
@@ -187,9 +206,10 @@ class Batch {
 
 }  // namespace
 
-bool match_all(const TaskList& list, PairMatcher& matcher, int threads) {
+bool match_all(const std::vector<Job>& jobs, const TaskList& list, PairMatcher& matcher,
+               int threads) {
   if (threads == 0) threads = static_cast<int>(std::thread::hardware_concurrency());
-  return Batch(list, matcher, std::min(std::max(threads, 1), kLongestQueue)).run();
+  return Batch(jobs, list, matcher, std::min(std::max(threads, 1), kLongestQueue)).run();
 }
 
 }  // namespace app

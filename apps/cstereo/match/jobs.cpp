@@ -1,5 +1,6 @@
 #include "apps/cstereo/match/jobs.h"
 
+#include <algorithm>
 #include <set>
 
 #include "lib/io/files.h"
@@ -49,6 +50,12 @@ void require_no_clash(const std::vector<Job>& jobs, const Strings& other_inputs)
 }
 
 }  // namespace
+
+bool Job::has_overlay() const {
+  return std::any_of(outputs.begin(), outputs.end(), [](const ByOutput::value_type& output) {
+    return output.first->flag == "overlay";
+  });
+}
 
 Job job_in_folders(const Job& typed, const ByOutput& formats, const std::string& name) {
   for (const auto& output : typed.outputs) require_folder_name(output.second);

@@ -15,6 +15,8 @@ struct Job {
   std::shared_ptr<const DataSet::Sequence> sequence;
   bool in_one_file = false;  ///< Then both inputs are that file.
   Framing framing;
+
+  bool has_overlay() const;
 };
 
 /// `typed`, with its outputs in the folders that it names. Throws if one is named as a file.

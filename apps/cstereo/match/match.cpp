@@ -10,6 +10,11 @@ namespace cstereo {
 namespace app {
 namespace {
 
+constexpr char kNoTimes[] =
+    "--times is for a video, a recording, or a data set with EuRoC's or KITTI's files of times, "
+    "but "
+    "these images have no times";
+
 struct Request {
   Job typed;
   ByOutput formats;
@@ -24,7 +29,8 @@ void declare(CommandLine& line, Request& request) {
              [&](const std::string& path) { request.typed.outputs[&kind] = path; });
     declare_format(line, kind, request.formats);
   }
-  line.add("times", "FILE", "for a video: each pair's times, as .csv", &request.times);
+  line.add("times", "FILE", "for a video or a data set: each pair's times, as .csv",
+           &request.times);
   request.typed.framing.declare(line);
   Selection& selection = request.selection;
   line.add("shard", "K/N", "match only the Kth of N parts of the folders",
@@ -105,8 +111,8 @@ int run_match(const Strings& arguments) {
   const bool is_data_set = kind == InputKind::DataSet;
   typed.inputs = {inputs.front(), inputs.back()};
   typed.in_one_file = inputs.size() == 1 && !is_data_set;
-  if (!request.times.empty() && kind != InputKind::Videos) {
-    throw UsageError("--times is for a video or a recording, but images have no times");
+  if (!request.times.empty() && kind == InputKind::Images) {
+    throw UsageError(kNoTimes);
   }
   if (request.selection.shards > 1 && (kind == InputKind::Images || kind == InputKind::Videos)) {
     throw UsageError("--shard is for folders, but this is one pair or a video");
@@ -147,6 +153,10 @@ int run_match(const Strings& arguments) {
                                     : list_two_folders(inputs[0], inputs[1]);
   const std::vector<Job> jobs = jobs_for(set, typed, request.formats);
   check_jobs(jobs, request.formats, options, other_inputs);
+  const std::vector<PairTime> times =
+      request.times.empty() ? std::vector<PairTime>() : read_times(set);
+  if (!request.times.empty() && times.empty()) throw UsageError(kNoTimes);
+  results::TimesFile times_file(request.selection.shard == 1 ? request.times : "");
   if (is_data_set) report_layouts(set, own);
   if (inputs.size() == 2 && uncalibrated) warn_of_unused_sensor_file(set);
   // Of several calibrations, a bad one costs only its own pairs.
@@ -157,13 +167,16 @@ int run_match(const Strings& arguments) {
   const TaskList tasks = select_tasks(
       jobs, request.selection, run_fingerprint(options, calibration, own), matcher.remembers());
   flags.save_config();
+  for (std::size_t i = 0; i < times.size(); ++i) {
+    times_file.add(set.pairs[i].name, times[i].time_ns, times[i].capture_time_ns);
+  }
   if (!set.ignored.empty()) {
     report("ignored " + counted(set.ignored.size(), "file") +
            " not named as images of a pair, first " + set.ignored.front());
   }
   if (request.selection.shard != 1) set.problems.clear();
   for (const std::string& problem : set.problems) report("skipped " + problem);
-  return match_all(tasks, matcher, options.threads) && set.problems.empty() ? 0 : 1;
+  return match_all(jobs, tasks, matcher, options.threads) && set.problems.empty() ? 0 : 1;
 }
 
 }  // namespace app

@@ -5,6 +5,7 @@
 
 #include "apps/cstereo/common/calibration_flags.h"
 #include "apps/cstereo/match/jobs.h"
+#include "lib/pipeline/overlay/scene_range.h"
 
 namespace cstereo {
 namespace app {
@@ -29,6 +30,11 @@ class PairMatcher {
 
   /// The same for the next pair of a video.
   void submit(const Job& job, const TimedPair& pair, bool replay);
+
+  /// What the colours of a sequence's overlays span: the maps of a few of its pairs, from `first`
+  /// up to `end`, which are matched for this alone. So it is the same in every shard and every
+  /// rerun. No job may be in flight, and the pipeline then starts afresh.
+  paint::Range sample_range(const Job* first, const Job* end);
 
   /// Of the oldest job that was submitted.
   Frame receive(const Job& job);

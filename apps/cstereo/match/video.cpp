@@ -43,19 +43,24 @@ void match_video(const JobOfPair& job_of, const std::string& of_run, bool resume
   const Clock::time_point start = Clock::now();
   Clock::time_point told = start;
   std::uint64_t number = 0, kept = 0;
+  paint::SceneRange scene;
   for (CapturedPair pair; capture.read(pair); ++number) {
     const std::string name = results::padded(number);
     const Job job = job_of(name);
     const std::string fingerprint = of_video.empty() ? "" : of_video + name;
     for (const auto& output : job.outputs) support::remove_leftovers(output.second);
     const bool keep = resume && has_results(job, fingerprint);
-    matcher.submit(job, capture.timed(pair), keep);
+    // Later overlays depend on such a pair's map, even if its own results are kept.
+    const bool sets_colours = job.has_overlay() && scene.next_frame();
+    matcher.submit(job, capture.timed(pair), keep && !sets_colours);
     const Frame frame = matcher.receive(job);
+    if (sets_colours) scene.look_at(frame.disparity);
     times.add(number, frame);
     kept += keep;
     if (!keep) {
+      const ViewStyle style = scene.range().applied_to(style_for(frame));
       writing.push_back(
-          std::async(std::launch::async, write_results, job, frame, style_for(frame), fingerprint));
+          std::async(std::launch::async, write_results, job, frame, style, fingerprint));
     }
     for (; writing.size() > kMostWriters; writing.pop_front()) writing.front().get();
     if (Clock::now() > told + kBetweenLines) {

@@ -80,6 +80,7 @@ OUTPUTS = (
         write_image,
         "colour",
     ),
+    Output(("--colour",), "the rectified left images", ("colour",), write_image, "colour"),
     Output(
         ("--rectified",), "the rectified pairs, side by side", ("left", "right"), write_pair, "grey"
     ),

@@ -8,6 +8,7 @@
 #include "cstereo/camera_info.h"
 #include "cstereo/capture.h"
 #include "cstereo/config.h"
+#include "cstereo/data_set.h"
 #include "cstereo/io.h"
 #include "cstereo/spelling.h"
 #include "cstereo/view.h"
@@ -184,6 +185,7 @@ std::unique_ptr<Source> open_source(
       timing;
   options.calibrated_sizes = sizes;
   options.allow_repeats = allow_repeats;
+  options.open_folder = [](Path folder) { return play(list_sequence(folder)); };
   std::unique_ptr<Source> source(new Source);
   std::vector<std::string>& notices = source->notices;
   options.on_notice = [&notices](const std::string& text) { notices.push_back(text); };

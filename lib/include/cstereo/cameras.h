@@ -14,6 +14,10 @@ struct CameraDevice {
   std::vector<std::string> modes;  ///< A line for each format, with its sizes and their best rates.
   std::string command;             ///< A shell command to try, or nothing.
   std::string problem;             ///< Why the camera cannot be read, or nothing.
+
+  /// For a Jetson's Bayer sensor: what to try if NVIDIA's Argus, which `command` uses, does not
+  /// know it.
+  std::string command_without_argus;
 };
 
 /// Opens each /dev/video node to ask for its modes, and takes no frames.

@@ -11,6 +11,7 @@
 
 #include "cstereo/api.h"
 #include "cstereo/error.h"
+#include "cstereo/folder_reader.h"
 #include "cstereo/image.h"
 #include "cstereo/pipeline.h"
 
@@ -34,11 +35,11 @@ struct FrameViews {
 
 struct CaptureOptions {
   /// One source of whole stereo frames, or the left and the right camera. Each is a video file, a
-  /// Recorder's file, a /dev/video node, `csi://N`, an RTSP URL or a GStreamer pipeline, whose
-  /// final appsink may be left out.
+  /// Recorder's file, a folder for `open_folder`, a /dev/video node, `csi://N`, an RTSP URL or a
+  /// GStreamer pipeline, whose final appsink may be left out.
   std::vector<std::string> sources;
 
-  /// Not used with two sources, nor with a Recorder's file.
+  /// Not used with two sources, nor with a Recorder's file or a folder.
   FrameLayout layout = FrameLayout::SideBySide;
 
   /// The mode to ask of a /dev/video or csi:// camera. The size is that of its whole frames. What
@@ -83,11 +84,15 @@ struct CaptureOptions {
   /// backend can take. It also finds their stalls, which a Capture then cannot.
   bool device_memory = false;
 
-  /// In place of `layout`, for one source. Not used with a Recorder's file.
+  /// In place of `layout`, for one source. Not used with a Recorder's file or a folder.
   FrameViews views;
 
   /// The two images of a frame, or the two sources, are the other way round.
   bool swap = false;
+
+  /// Opens a source that is a folder, which is refused without it. For a data set, return
+  /// `play(list_sequence(folder))`, of data_set.h. It is called on another thread, for each pass.
+  std::function<FolderReader(const std::string& folder)> open_folder;
 };
 
 /// Two views into GStreamer's own buffers, ready for a Matcher. Copies share the pixels. A camera
@@ -109,7 +114,8 @@ struct CapturedPair {
   std::shared_ptr<const void> pixels;  ///< Keeps the views valid, even after the Capture is gone.
 
   /// When the left image was taken, in nanoseconds since 1970 by the system's clock: the driver's
-  /// timestamp if it gives one, and else the time of arrival. A recording gives what it was given.
+  /// timestamp if it gives one, and else the time of arrival. A recording gives what it was given,
+  /// and a data set its PairTime's.
   /// It is 0 for any other file. Unlike `time_ns`, it jumps when the clock is set.
   std::int64_t capture_time_ns = 0;
 };

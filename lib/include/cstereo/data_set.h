@@ -2,11 +2,13 @@
 // Link cstereo::io.
 #pragma once
 
+#include <cstdint>
 #include <memory>
 #include <string>
 #include <vector>
 
 #include "cstereo/api.h"
+#include "cstereo/folder_reader.h"
 #include "cstereo/io.h"
 
 namespace cstereo {
@@ -43,5 +45,21 @@ CSTEREO_API DataSet list_stereo_images(const std::string& folder);
 /// different numbers choose the cameras. Throws Error if there is no pair.
 CSTEREO_API DataSet list_data_set(const std::string& folder, int left_camera = 0,
                                   int right_camera = 0);
+
+/// The same for a folder that is to be played. Throws Error if it holds more than one sequence.
+CSTEREO_API DataSet list_sequence(const std::string& folder, int left_camera = 0,
+                                  int right_camera = 0);
+
+struct PairTime {
+  std::int64_t time_ns;          ///< From the first pair of its sequence.
+  std::int64_t capture_time_ns;  ///< Since 1970; 0 if it is unknown.
+};
+
+/// One for each pair, from EuRoC's data.csv or its images' names, or from KITTI's timestamps.txt or
+/// times.txt. Empty unless every pair has a time. Throws Error if such a file cannot be read.
+CSTEREO_API std::vector<PairTime> read_times(const DataSet& set);
+
+/// Reads a sequence's pairs in turn, with their times, or else at 10 a second.
+CSTEREO_API FolderReader play(const DataSet& sequence);
 
 }  // namespace cstereo
