@@ -38,19 +38,28 @@ Pose board_pose(const std::vector<cv::Vec3d>& board, const Camera& camera, const
 
 Bundle solve_alone(const std::vector<BoardView>& views, Corners BoardView::*side,
                    const Board& board, const cv::Size& size, Lens lens) {
-  Bundle best;
-  // From a fisheye of over 200 degrees to a lens of 7.
-  for (int step = 0; step <= 10; ++step) {
-    const double focal = std::max(size.width, size.height) / 4.0 * std::pow(2, step / 2.0);
+  // The bundle of a lens without distortion, from every `stride`th view.
+  const auto guess = [&](double focal, std::size_t stride) {
     Camera camera = pinhole(focal, focal, (size.width - 1) / 2.0, (size.height - 1) / 2.0);
     camera.lens = lens;
     Bundle bundle = {points_on(board), {{camera}, Pose(), radial_terms_of(lens), false}, {}};
-    for (const BoardView& view : views) {
-      bundle.observations.push_back(
-          {{view.*side}, board_pose(bundle.board, camera, view.*side), 1});
+    for (std::size_t i = 0; i < views.size(); i += stride) {
+      const Corners& corners = views[i].*side;
+      bundle.observations.push_back({{corners}, board_pose(bundle.board, camera, corners), 1});
     }
-    if (step == 0 || median_error_px(bundle) < median_error_px(best)) best = bundle;
+    return bundle;
+  };
+  // From a fisheye of over 200 degrees to a lens of 7. A few views tell which.
+  constexpr std::size_t kLeastViews = 7;
+  double best_focal = 0, least_px = HUGE_VAL;
+  for (int step = 0; step <= 10; ++step) {
+    const double focal = std::max(size.width, size.height) / 4.0 * std::pow(2, step / 2.0);
+    const double error =
+        median_error_px(guess(focal, std::max<std::size_t>(1, views.size() / kLeastViews)));
+    if (step == 0 || error < least_px) best_focal = focal;
+    least_px = std::min(least_px, error);
   }
+  Bundle best = guess(best_focal, 1);
   adjust_robustly(best);
   return best;
 }
