@@ -9,9 +9,8 @@ namespace cstereo {
 namespace calibration {
 namespace {
 
-// Depth should be right to 3 % or half a pixel, which is hardest to meet at this disparity. The
-// farthest rival, in the worst direction, overstates the error, so it may differ by a little more.
-constexpr double kProbeDisparityPx = 16, kAgreementPx = 0.75;
+// Depth should be right to 3 % or half a pixel, which is hardest to meet at this disparity.
+constexpr double kProbeDisparityPx = 16, kAgreementPx = 0.5;
 
 constexpr double kAngleStepRad = 0.5 * CV_PI / 180;
 constexpr int kDirections = 24;
