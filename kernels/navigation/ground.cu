@@ -1,6 +1,7 @@
-// Three launches. A thread samples each cell of the grid. A warp scores each candidate, its lanes
-// reading adjacent cells. One block then refines the winner: each thread sums a few cells, warps
-// reduce by shuffles, and every thread solves the same equations, so that none waits for an answer.
+// Four launches. A thread samples each cell of the grid, and one weighs each column. A warp scores
+// each candidate, its lanes reading adjacent cells. One block then refines the winner: each thread
+// sums a few cells, warps reduce by shuffles, and every thread solves the same equations, so that
+// none waits for an answer.
 #include "kernels/navigation/ground.h"
 
 #include "kernels/launch/launch.cuh"
@@ -24,23 +25,26 @@ __device__ __forceinline__ int warp_sum(int value) {
 
 __global__ void __launch_bounds__(kThreads) sample_kernel(GroundFit fit, GroundMemory* memory) {
   const int cell = blockIdx.x * kThreads + threadIdx.x;
-  memory->samples[cell] = fit.sample(cell);
+  memory->cells.parallax[cell] = fit.sample(cell);
   if (cell == 0) memory->best_key = 0;
+}
+
+__global__ void __launch_bounds__(rules::kGridColumns) weigh_kernel(GroundMemory* memory) {
+  memory->cells.weigh(threadIdx.x);
 }
 
 __global__ void __launch_bounds__(kThreads) score_kernel(GroundFit fit, GroundMemory* memory) {
   const int index = (blockIdx.x * kThreads + threadIdx.x) / kWarp, lane = threadIdx.x % kWarp;
-  const rules::GridPlane plane = fit.candidate(index, memory->samples, memory->state);
+  const rules::GridPlane plane = fit.candidate(index, memory->cells.parallax, memory->state);
   int score = 0;
   if (plane.per_row != 0) {
 #pragma unroll 8
     for (int first = rules::kGridColumns; first < rules::kGridCells; first += kWarp) {
-      const float* const sample = &memory->samples[first + lane];
-      score += fit.score(plane, first + lane, __ldg(sample), __ldg(sample - rules::kGridColumns));
+      score += fit.score(plane, first + lane, memory->cells);
     }
   }
   score = warp_sum(score);
-  if (lane == 0) atomicMax(&memory->best_key, GroundFit::key(plane, score, index));
+  if (lane == 0) atomicMax(&memory->best_key, GroundFit::key(score, index));
 }
 
 __global__ void __launch_bounds__(kThreads) refine_kernel(GroundFit fit, GroundMemory* memory) {
@@ -48,12 +52,12 @@ __global__ void __launch_bounds__(kThreads) refine_kernel(GroundFit fit, GroundM
   if (threadIdx.x < rules::kGroundRefinements) totals[threadIdx.x] = PlaneSums();
   const rules::GroundState before = memory->state;
   rules::GridPlane plane =
-      fit.candidate(GroundFit::index_of(memory->best_key), memory->samples, before);
+      fit.candidate(GroundFit::index_of(memory->best_key), memory->cells.parallax, before);
   __syncthreads();
   for (int round = 0; round < rules::kGroundRefinements; ++round) {
     PlaneSums sums = {};
     for (int cell = threadIdx.x; cell < rules::kGridCells; cell += kThreads) {
-      fit.add(sums, plane, round, cell, __ldg(&memory->samples[cell]));
+      fit.add(sums, plane, round, cell, memory->cells);
     }
 #pragma unroll
     for (int k = 0; k < PlaneSums::kCount; ++k) {
@@ -73,6 +77,8 @@ __global__ void __launch_bounds__(kThreads) refine_kernel(GroundFit fit, GroundM
 cudaError_t find_ground(const GroundFit& fit, GroundMemory* memory, const Launcher& launcher) {
   cudaError_t status =
       launch(sample_kernel, rules::kGridCells / kThreads, kThreads, 0, launcher, fit, memory);
+  if (status != cudaSuccess) return status;
+  status = launch(weigh_kernel, 1, rules::kGridColumns, 0, launcher, memory);
   if (status != cudaSuccess) return status;
   status = launch(score_kernel, rules::kGroundCandidates * kWarp / kThreads, kThreads, 0, launcher,
                   fit, memory);

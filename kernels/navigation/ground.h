@@ -7,11 +7,10 @@
 namespace cstereo {
 namespace kernels {
 
-/// It needs no clearing, as the first frame's fit forgets.
 struct GroundMemory {
   rules::GroundState state;
   int best_key;
-  float samples[rules::kGridCells];
+  rules::GridCells cells;
 };
 
 /// Leaves the frame's ground in `memory->state`.

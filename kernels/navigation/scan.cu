@@ -1,6 +1,7 @@
-// A thread walks each line up the image. A warp's lines are neighbours, so in each row it reads
-// about 64 adjacent pixels. There are few warps, so each is a block, which spreads them over the
-// multiprocessors. Then a thread concludes each beam.
+// Three launches. A thread walks each line's surfaces up the image, and another its holes. A warp's
+// lines are neighbours, so in each row it reads about 64 adjacent pixels. There are few warps, so
+// each is a block, which spreads them over the multiprocessors. Then a thread judges each hole, and
+// one concludes each beam.
 #include "kernels/navigation/scan.h"
 
 #include "kernels/launch/launch.cuh"
@@ -11,33 +12,42 @@ namespace {
 
 constexpr int kThreads = tuning::kScanThreads;
 
-__global__ void __launch_bounds__(kThreads)
-    walk_kernel(rules::Scanner scanner, const rules::Vector* found, rules::Vector given) {
+__global__ void __launch_bounds__(kThreads) walk_kernel(rules::Scanner scanner) {
   const int line = blockIdx.x * kThreads + threadIdx.x;
-  if (line < scanner.settings.lines()) scanner.walk(line, found != nullptr ? *found : given);
+  if (line >= scanner.settings.lines()) return;
+  if (blockIdx.y == 0) {
+    scanner.walk_surfaces(line);
+  } else {
+    scanner.walk_holes(line);
+  }
+}
+
+__global__ void __launch_bounds__(kThreads) judge_kernel(rules::Scanner scanner) {
+  const int line = blockIdx.x * kThreads + threadIdx.x;
+  if (line < scanner.settings.lines()) scanner.judge_hole(line, blockIdx.y);
 }
 
 // The thread after the last beam's writes the header.
-__global__ void __launch_bounds__(kThreads)
-    conclude_kernel(rules::Scanner scanner, const rules::Vector* found, rules::Vector given) {
+__global__ void __launch_bounds__(kThreads) conclude_kernel(rules::Scanner scanner) {
   const int beam = blockIdx.x * kThreads + threadIdx.x;
-  const rules::Vector ground = found != nullptr ? *found : given;
-  if (beam < scanner.settings.beams) scanner.conclude(beam, ground);
-  if (beam == scanner.settings.beams) scanner.write_header(ground);
+  if (beam < scanner.settings.beams) scanner.conclude(beam);
+  if (beam == scanner.settings.beams) scanner.write_header();
 }
 
 }  // namespace
 
-cudaError_t scan(const rules::Scanner& scanner, const rules::Vector* found, rules::Vector given,
-                 const Launcher& launcher) {
+cudaError_t scan(const rules::Scanner& scanner, const Launcher& launcher) {
   const rules::ScanSettings& settings = scanner.settings;
   if (settings.beams > 0) {
-    const cudaError_t status = launch(walk_kernel, rules::divide_up(settings.lines(), kThreads),
-                                      kThreads, 0, launcher, scanner, found, given);
+    const int blocks = rules::divide_up(settings.lines(), kThreads);
+    cudaError_t status = launch(walk_kernel, dim3(blocks, 2), kThreads, 0, launcher, scanner);
+    if (status != cudaSuccess) return status;
+    status =
+        launch(judge_kernel, dim3(blocks, rules::Holes::kMost), kThreads, 0, launcher, scanner);
     if (status != cudaSuccess) return status;
   }
   return launch(conclude_kernel, rules::divide_up(settings.beams + 1, kThreads), kThreads, 0,
-                launcher, scanner, found, given);
+                launcher, scanner);
 }
 
 }  // namespace kernels

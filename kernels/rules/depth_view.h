@@ -42,7 +42,7 @@ constexpr float kPixel = 16;
 
 struct DepthView {
   Plane<const std::int16_t> map;
-  Grey left;
+  Grey confidence, left, right;
   Limits limits;
   int x_begin, x_end, y_begin, y_end;  ///< The area that was matched.
   int most_searched;                   ///< The greatest disparity that can be found, in 1/16 px.

@@ -13,6 +13,9 @@ struct alignas(4) Estimate {
   std::uint8_t evidence;  ///< What it adds to its connected component: see Speckles.
 };
 
+/// A value with less confidence may only have been carried there by the paths, or filled in.
+constexpr int kLeastMeasuredConfidence = 64;
+
 /// First a 3x3 median, in which no match, or a pixel outside, is the lowest value. Then each pixel
 /// looks at a grid of 5x5 taps, or in paired rows at every other one of 5x3. Those near its own
 /// disparity agree, and their mean is its new disparity. Those that do not, but are alike in grey,

@@ -29,18 +29,49 @@ struct GridPlane {
   }
 };
 
-/// The normal equations of a fit to the residuals r at columns i and rows j, and the outliers that
-/// lie beneath the plane.
+/// The normal equations of a fit to the residuals r at columns i and rows j, and how many of the
+/// nearest cells lie on the plane and beneath it.
 struct PlaneSums {
-  enum { kInliers, kI, kJ, kII, kIJ, kJJ, kR, kIR, kJR, kBeneath, kCount };
+  enum { kInliers, kI, kJ, kII, kIJ, kJJ, kR, kIR, kJR, kNearOn, kNearBeneath, kCount };
   int of[kCount];
 };
 
-/// What is kept from frame to frame.
+/// The ground is what lies nearest, so a cell counts for more the fewer values lie below it.
+struct GridCells {
+  /// Of a column's lowest two values, and of its eighth. The plane is fitted to those eight, so
+  /// that it does not lean toward a ramp or a step farther off.
+  static constexpr int kNearWeight = 32, kFitWeight = 4;
+
+  float parallax[kGridCells];  ///< 0 where there is none.
+  int weight[kGridCells];
+
+  /// Once the column has its parallaxes.
+  CSTEREO_RULE void weigh(int column) {
+    int below = 0;
+    CSTEREO_UNROLL
+    for (int row = kGridRows - 1; row >= 0; --row) {
+      const int cell = row * kGridColumns + column;
+      weight[cell] = greater(kNearWeight >> (below / 2), 1);
+      below += parallax[cell] != 0 ? 1 : 0;
+    }
+  }
+};
+
+/// What is known of the robot beforehand.
+struct Mount {
+  Vector down;      ///< A unit vector. The ground's is within 45 degrees of it.
+  Vector ground;    ///< No plane if it is to be found.
+  float max_slope;  ///< Rise over run.
+  float step_m;     ///< A lower step is driven over.
+};
+
+/// What is kept from frame to frame. All zeros is a state that knows nothing.
 struct GroundState {
-  Vector plane;     ///< This frame's, or none.
-  Vector last;      ///< The last that was found, or none.
-  float missing_s;  ///< Since then.
+  Vector below;  ///< The plane under the robot, or none.
+  /// The nearest ground in view, which may be a ramp. If the robot can't get there, it is `below`;
+  /// and without that, it is any plane that shows which way is down.
+  Vector ahead;
+  bool in_view;  ///< This frame showed the plane under the robot.
 };
 
 struct GroundFit {
@@ -50,16 +81,11 @@ struct GroundFit {
   /// The matcher's windows are one-sided in the last rows, which flattens a slope.
   static constexpr int kEdgeRows = 8;
   static constexpr int kLeastInliers = kGridCells / 32;
-  static constexpr int kRefused = -4 * kGridCells;  // Below every score.
-
-  /// A table top that fills the view looks like ground. So for this long after the ground was last
-  /// seen, no plane is taken that is nearer than this share of its distance.
-  static constexpr float kMemoryS = 10, kLeastHeightShare = 0.85F;
+  static constexpr float kResidualScale = 16;
 
   DepthView view;
-  Vector expected_down;  ///< A unit vector. The ground's is within 45 degrees of it.
-  bool forget;           ///< The state holds nothing.
-  float elapsed_s;       ///< Since the last frame; 0 if there is no clock.
+  Mount mount;
+  bool forget;  ///< The state holds nothing.
 
   CSTEREO_RULE float column_px() const {
     return static_cast<float>(view.x_end - view.x_begin) / kGridColumns;
@@ -102,30 +128,29 @@ struct GroundFit {
       plane.per_row = (left + plane.per_column * static_cast<float>(across >> 1) - above) /
                       static_cast<float>(up);
       plane.middle = left - plane.at(cell);
-      if (is_plausible(plane, state)) return plane;
+      if (is_plausible(plane)) return plane;
     }
     return {0, 0, 0};
   }
 
-  /// Positive for a cell on the plane, and negative for one beneath it. Nothing lies beneath the
-  /// ground, which tells it from a table top, and from a plane that cuts through a wall.
+  /// Positive for a cell on the plane, and negative for one beneath it.
   CSTEREO_RULE int vote(const GridPlane& plane, int cell, float sample) const {
     const float expected = plane.at(cell), above = sample - expected;
     if (sample == 0 || above > kTolerance || expected > view.most_parallax()) return 0;
-    return above >= -kTolerance ? 1 : above < -kBeneathTolerance ? -2 : 0;
+    return above >= -kTolerance ? 1 : above < -kBeneathTolerance ? -1 : 0;
   }
 
   /// What a cell below the first row adds to a candidate's score. A steep plane stays within the
-  /// tolerance of a far wall for many rows, so a cell must also slope at least half as much.
-  CSTEREO_RULE int score(const GridPlane& plane, int cell, float sample, float row_above) const {
-    const int cast = vote(plane, cell, sample);
-    return 2 * (sample - row_above) > plane.per_row ? cast : lesser(cast, 0);
+  /// tolerance of a wall for many rows, so the cell must also slope at least half as much.
+  CSTEREO_RULE int score(const GridPlane& plane, int cell, const GridCells& cells) const {
+    const float sample = cells.parallax[cell], row_above = cells.parallax[cell - kGridColumns];
+    const bool slopes = 2 * (sample - row_above) > plane.per_row;
+    return slopes && vote(plane, cell, sample) > 0 ? cells.weight[cell] : 0;
   }
 
   /// The greatest key is that of the best score, and of the first candidate that has it.
-  static CSTEREO_RULE int key(const GridPlane& plane, int score, int index) {
-    const int counted = plane.per_row != 0 ? score : kRefused;
-    return (counted - kRefused) * kGroundCandidates + kGroundCandidates - 1 - index;
+  static CSTEREO_RULE int key(int score, int index) {
+    return score * kGroundCandidates + kGroundCandidates - 1 - index;
   }
   static CSTEREO_RULE int index_of(int key) {
     return kGroundCandidates - 1 - key % kGroundCandidates;
@@ -133,16 +158,19 @@ struct GroundFit {
 
   /// The tolerance shrinks to a quarter in the first rounds, to shed the feet of walls.
   CSTEREO_RULE void add(PlaneSums& sums, const GridPlane& plane, int round, int cell,
-                        float sample) const {
+                        const GridCells& cells) const {
+    const float sample = cells.parallax[cell];
     const int cast = vote(plane, cell, sample);
-    if (cast < 0) ++sums.of[PlaneSums::kBeneath];
+    const bool near = cells.weight[cell] == GridCells::kNearWeight;
+    sums.of[PlaneSums::kNearOn] += near && cast > 0 ? 1 : 0;
+    sums.of[PlaneSums::kNearBeneath] += near && cast < 0 ? 1 : 0;
     const float above = sample - plane.at(cell);
     const float tolerance = kTolerance * larger(1 - static_cast<float>(round) / 4, 0.25F);
-    if (cast <= 0 || fabsf(above) > tolerance) return;
+    if (cast <= 0 || fabsf(above) > tolerance || cells.weight[cell] < GridCells::kFitWeight) return;
     const int i = column_of(cell), j = row_of(cell), r = static_cast<int>(above * kResidualScale);
     const int terms[] = {1, i, j, i * i, i * j, j * j, r, i * r, j * r};
     CSTEREO_UNROLL
-    for (int k = 0; k < PlaneSums::kBeneath; ++k) sums.of[k] += terms[k];
+    for (int k = 0; k < PlaneSums::kNearOn; ++k) sums.of[k] += terms[k];
   }
 
   /// No plane if the inliers are too few, or lie along one line.
@@ -165,38 +193,49 @@ struct GroundFit {
             plane.middle + (r - per_column * i - per_row * j) / kResidualScale};
   }
 
-  /// The state after a frame whose last round gave these. A plane within half a pixel of the last
-  /// one moves that a quarter of the way. Any real change shows at once, so nothing trails.
-  CSTEREO_RULE GroundState conclude(const GridPlane& plane, const PlaneSums& sums,
+  /// The state after a frame whose last round gave these. A camera stays where it is on its robot,
+  /// so the plane under it moves only toward one that passes there too, by a quarter of the way.
+  CSTEREO_RULE GroundState conclude(const GridPlane& fitted, const PlaneSums& sums,
                                     const GroundState& before) const {
-    const Vector last = last_of(before);
-    if (!is_plausible(plane, before) ||
-        sums.of[PlaneSums::kBeneath] >= sums.of[PlaneSums::kInliers]) {
-      return {{0, 0, 0}, last, is_plane(last) ? before.missing_s + elapsed_s : 0};
-    }
-    const GridPlane old = on_grid(last);
-    const float change = fabsf(plane.per_column - old.per_column) * kGridColumns / 2 +
-                         fabsf(plane.per_row - old.per_row) * kGridRows / 2 +
-                         fabsf(plane.middle - old.middle);
-    Vector found = in_space(plane);
-    if (is_plane(last) && change <= kPixel / 2) found = 0.75F * last + 0.25F * found;
-    return {found, found, 0};
+    const Vector last = last_of(before), none = {0, 0, 0};
+    const Vector found = is_plausible(fitted) ? in_space(fitted) : none;
+    // Nothing near lies beneath the ground, which tells it from the top of a table or a kerb.
+    const bool nearest =
+        is_plane(found) && sums.of[PlaneSums::kNearOn] > 2 * sums.of[PlaneSums::kNearBeneath];
+    if (!is_plane(last)) return {nearest ? found : none, found, nearest};
+    if (!nearest || !adjoins(last, found)) return {last, last, false};
+    const float height_m = 1 / length(last);
+    const bool same =
+        fabsf(1 / length(found) - height_m) <= larger(mount.step_m / 2, height_m / 32);
+    const bool moves = same && !is_plane(mount.ground);
+    return {moves ? 0.75F * last + 0.25F * found : last, found, same};
   }
 
-  static constexpr float kResidualScale = 16;
+  /// Whether the robot can drive from one plane onto the other: their angle is small, and they meet
+  /// between the robot and the bottom of the image. The top of a kerb and the floor below a dock
+  /// don't.
+  CSTEREO_RULE bool adjoins(Vector below, Vector ahead) const {
+    if (length(cross(below, ahead)) > mount.max_slope * dot(below, ahead)) return false;
+    const float per_distance = length(ahead);
+    float least_m = (1 - dot(ahead, below) / dot(below, below)) / per_distance, most_m = least_m;
+    for (int side = 0; side < 2; ++side) {
+      const Vector ray = view.ray(static_cast<float>(side == 0 ? view.x_begin : view.x_end - 1),
+                                  static_cast<float>(view.y_end - 1));
+      if (!(dot(below, ray) > 0)) continue;
+      const float apart_m = (1 - dot(ahead, ray) / dot(below, ray)) / per_distance;
+      least_m = smaller(least_m, apart_m);
+      most_m = larger(most_m, apart_m);
+    }
+    return least_m <= mount.step_m && most_m >= -mount.step_m;
+  }
 
   CSTEREO_RULE Vector last_of(const GroundState& state) const {
-    if (forget || state.missing_s > kMemoryS) return {0, 0, 0};
-    return state.last;
+    return forget || is_plane(mount.ground) ? mount.ground : state.below;
   }
 
-  CSTEREO_RULE bool is_plausible(const GridPlane& candidate, const GroundState& state) const {
-    const Vector plane = in_space(candidate), last = last_of(state);
-    const float per_height = length(plane);
-    if (elapsed_s > 0 && is_plane(last) && per_height * kLeastHeightShare > length(last)) {
-      return false;
-    }
-    return candidate.per_row > 0 && dot(plane, expected_down) > 0.7071F * per_height;
+  CSTEREO_RULE bool is_plausible(const GridPlane& candidate) const {
+    const Vector plane = in_space(candidate);
+    return candidate.per_row > 0 && dot(plane, mount.down) > 0.7071F * length(plane);
   }
 
   /// That of the middle cell, from which a GridPlane counts.

@@ -9,6 +9,7 @@ namespace {
 
 constexpr const char* kVersionKey = "cstereo_settings";
 constexpr const char* kCorrectRowsKey = "correct_rows";
+constexpr const char* kPastHolesKey = "scan_past_holes";  // An earlier setting, now always on.
 constexpr int kVersion = 1;
 constexpr std::size_t kLongestMessage = 2000;  // Room for the list of every key.
 
@@ -63,7 +64,7 @@ Options load_options(const std::string& path, Options base) {
     if (root[key]) check_version(root[key]);
     for (const auto& entry : root) {
       key = entry.first.Scalar();
-      if (key == kVersionKey || key == kCorrectRowsKey) continue;
+      if (key == kVersionKey || key == kCorrectRowsKey || key == kPastHolesKey) continue;
       option_row(key).set(base, text_of(entry.second, option_row(key)));
     }
     key = kCorrectRowsKey;

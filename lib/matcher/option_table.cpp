@@ -87,6 +87,9 @@ std::vector<OptionRow> make_table() {
       Row("decimate", "depth and clouds keep the nearest pixel of each N x N")
           .integer(&O::decimate, 1, 64)
           .of_pipeline(),
+      Row("ground", "none is for a drone: a scan's heights then count from the camera's level")
+          .choice(&O::ground, {"auto", "none"})
+          .of_pipeline(),
       Row("camera_height_m", "metres above the ground; with 0 the ground is found")
           .real_or_zero(&O::camera_height_m, 0.01, 100)
           .with_flag("camera-height")
@@ -100,12 +103,16 @@ std::vector<OptionRow> make_table() {
           .with_flag("camera-roll")
           .of_pipeline(),
       Row("scan_min_height_m", "the lowest obstacle, in metres above the ground")
-          .real(&O::scan_min_height_m, 0.005, 100)
+          .real(&O::scan_min_height_m, -100, 100)
           .with_flag("scan-min-height")
           .of_pipeline(),
       Row("scan_max_height_m", "the highest, such as the top of the robot")
           .real(&O::scan_max_height_m, 0.005, 100)
           .with_flag("scan-max-height")
+          .of_pipeline(),
+      Row("scan_max_slope_deg", "the steepest ground that the robot can drive on, in degrees")
+          .real(&O::scan_max_slope_deg, 0, 45)
+          .with_flag("scan-max-slope")
           .of_pipeline(),
       Row("scan_step_deg", "the width of a beam, in degrees")
           .real(&O::scan_step_deg, 0.05, 10)
@@ -118,9 +125,6 @@ std::vector<OptionRow> make_table() {
       Row("scan_blind_range_m", "metres of ground that a clear beam need not see")
           .real(&O::scan_blind_range_m, 0, 1000)
           .with_flag("scan-blind-range")
-          .of_pipeline(),
-      Row("scan_past_holes", "keep an obstacle though the way to it could not be seen")
-          .toggle(&O::scan_past_holes)
           .of_pipeline(),
       Row("show_scan", "add the scan to the overlay, as seen from above")
           .toggle(&O::show_scan)

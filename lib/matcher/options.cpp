@@ -9,6 +9,8 @@
 namespace cstereo {
 namespace {
 
+constexpr double kLeastStepM = 0.005;
+
 void validate_fast(const Options& options) {
   const std::string most = "at most " + std::to_string(kFastMostP2) + " with the fast preset";
   if (options.paths == 8) refuse("paths", options.paths, "4 with the fast preset");
@@ -50,6 +52,10 @@ void validate(const Options& options) {
   if (options.preset == Preset::Fast) validate_fast(options);
   if (options.max_depth_m > 0) {
     require_below("min_depth_m", options.min_depth_m, "max_depth_m", options.max_depth_m);
+  }
+  if (options.ground == GroundMode::Auto && options.scan_min_height_m < kLeastStepM) {
+    refuse("scan_min_height_m", options.scan_min_height_m,
+           "at least " + text::exact(kLeastStepM) + ", unless ground is none");
   }
   require_below("scan_min_height_m", options.scan_min_height_m, "scan_max_height_m",
                 options.scan_max_height_m);

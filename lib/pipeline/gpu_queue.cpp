@@ -167,14 +167,20 @@ class CudaQueue : public GpuQueue {
   }
 
   void redirect_outputs(cuda::Transfers& transfers, FrameImages& images, unsigned under) const {
+    const bool scans = images.navigation.has_beams();
     // The colour image is written byte by byte, which mapped memory is too slow for.
-    const auto redirect = transfers.redirect_outputs(Frame::kDisparity | Frame::kLeft |
-                                                     Frame::kRight | Frame::kColour);
+    const auto redirect =
+        transfers.redirect_outputs(Frame::kDisparity | Frame::kLeft | Frame::kRight |
+                                   Frame::kColour | (scans ? Frame::kConfidence : 0U));
     each_image(redirect, images);
     redirect(kDsiOutput, images.dsi);
     redirect(kScanOutput, images.navigation.result);
-    if (images.overlay.empty()) return;
     const RectifiedGeometry& size = stages_.geometry();
+    if (scans && images.confidence.empty()) {
+      images.confidence =
+          transfers.room_for<std::uint8_t>(Frame::kConfidence, size.width, size.height);
+    }
+    if (images.overlay.empty()) return;
     images.disparity = transfers.room_for<Disparity>(Frame::kDisparity, size.width, size.height);
     if (under == Frame::kLeft) {
       images.left = transfers.room_for<std::uint8_t>(under, size.width, size.height);

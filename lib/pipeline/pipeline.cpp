@@ -34,6 +34,12 @@ bool follows_on(const TimedPair& pair, std::int64_t last_time_ns) {
   return !pair.after_cut && step_ns >= 0 && step_ns <= std::max(kSecondNs, 2.0 * pair.period_ns);
 }
 
+// A camera that stalls or reconnects is still where it was on its robot.
+bool is_another_mount(const TimedPair& pair, const Options& options) {
+  if (pair.origin == TimedPair::Origin::Stills && !options.temporal) return true;
+  return pair.after_cut && pair.origin != TimedPair::Origin::Capture;
+}
+
 bool same(const Rectification& a, const Rectification& b) {
   const auto fields = [](const RectifiedGeometry& g) {
     return std::tie(g.width, g.height, g.focal_px, g.focal_y_px, g.left_cx_px, g.right_cx_px,
@@ -176,7 +182,6 @@ struct __attribute__((visibility("hidden"))) Pipeline::State {
 
   void reset_history() {
     if (stages) stages->engine().reset_history();
-    navigator.forget();
     scene = {};
   }
 
@@ -194,6 +199,7 @@ struct __attribute__((visibility("hidden"))) Pipeline::State {
     calibrator.reset();
     rectifier = std::move(next);
     health.forget();
+    navigator.forget();
     reset_history();
   }
 
@@ -231,6 +237,7 @@ struct __attribute__((visibility("hidden"))) Pipeline::State {
     if (job.sets_colours) needed |= Frame::kDisparity;
     if (job.checked || calibrator->wants_pair()) needed |= Frame::kLeft | Frame::kRight;
     if (job.paints_on_cpu) needed |= Frame::kDisparity | job.under_overlay;
+    if ((outputs & Frame::kScan) != 0 && !gpu) needed |= Frame::kConfidence;
     job.images = pipeline::place_images(frame, *job.buffers, needed);
     job.images.navigation = navigator.request(navigation, outputs, frame, *job.buffers);
     job.matched = needed != 0 || options.temporal;
@@ -382,6 +389,7 @@ void Pipeline::submit(const TimedPair& given, unsigned outputs) {
   if (state.rectification.maps && state.rectification.maps->swapped)
     std::swap(pair.left, pair.right);
   if (!pipeline::follows_on(pair, state.last_time_ns)) state.reset_history();
+  if (pipeline::is_another_mount(pair, state.options)) state.navigator.forget();
   state.last_time_ns = pair.time_ns;
 
   pipeline::Job planned = state.plan(pair, outputs);

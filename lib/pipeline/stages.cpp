@@ -24,7 +24,7 @@ void Stages::run(const TimedPair& pair, const FrameImages& images, Stream stream
 
   const Matched matched = engine_->match(pair.left, pair.right, images, stream);
   const ImageView<Disparity>& map = matched.map;
-  if (scans) navigation_->scan(request, matched, stream);
+  if (scans) navigation_->scan(request, matched, images.confidence, stream);
   if (options.fill_holes) engine_->fill_holes(map, stream);
   if (request.has_limits()) navigation_->apply_limits(request, map, images.confidence, stream);
   if (wants_any(images)) {

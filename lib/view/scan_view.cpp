@@ -63,9 +63,11 @@ class TopView {
 
   void draw_obstacles() {
     for (std::size_t beam = 0; beam < scan_.ranges_m.size(); ++beam) {
-      if (!std::isfinite(scan_.ranges_m[beam])) continue;
-      cv::circle(panel_, at(scan_.angle_rad(beam), scan_.ranges_m[beam]), fixed(1.5 * scale_),
-                 kObstacle, -1, support::kSmoothLine, kFractionBits);
+      const double range_m = scan_.ranges_m[beam];
+      if (!(range_m < HUGE_VAL)) continue;
+      const double shown_m = std::isinf(range_m) ? scan_.range_min_m : range_m;
+      cv::circle(panel_, at(scan_.angle_rad(beam), shown_m), fixed(1.5 * scale_), kObstacle, -1,
+                 support::kSmoothLine, kFractionBits);
     }
   }
 
@@ -95,22 +97,24 @@ class TopView {
 }  // namespace
 
 void draw_scan(const Frame& frame, cv::Mat& picture) {
-  if (frame.ground.state == Ground::State::NotAsked) return;
+  const bool no_ground = frame.ground.state == Ground::State::Missing;
+  if (frame.scan.empty() && !no_ground) return;
   if (picture.type() != CV_8UC3) throw Error("the picture to draw a scan on must be 8-bit BGR");
   if (frame.scan.clear_m.size() != frame.scan.ranges_m.size()) {
     throw Error("the scan to draw must have a clear_m for each of its ranges");
   }
   const int side = std::min(picture.rows * 9 / 20, picture.cols * 3 / 10);
-  if (side < kSmallestSide || (frame.ground.known() && frame.scan.empty())) return;
+  if (side < kSmallestSide) return;
   const double scale = std::max(1.0, side / 220.0);
   const int margin = cvRound(8 * scale), width = side * 5 / 4;
-  const int height = frame.ground.known() ? side : 3 * margin;
+  const int height = frame.scan.empty() ? 3 * margin : side;
   cv::Mat panel = picture(cv::Rect(picture.cols - margin - width, margin, width, height));
   panel.convertTo(panel, -1, 0.1, 12);
-  if (!frame.ground.known()) {
-    return cv::putText(panel, "no ground", {margin, 2 * margin}, cv::FONT_HERSHEY_SIMPLEX,
-                       0.45 * scale, kWhite, 1, support::kSmoothLine);
+  if (no_ground) {
+    cv::putText(panel, "no ground", {margin, 2 * margin}, cv::FONT_HERSHEY_SIMPLEX, 0.45 * scale,
+                kWhite, 1, support::kSmoothLine);
   }
+  if (frame.scan.empty()) return;
   TopView view(panel, frame.scan, scale);
   view.draw_beams();
   view.draw_rings();

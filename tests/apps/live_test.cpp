@@ -91,7 +91,8 @@ TEST_F(Live, SavesEveryOutputOfMatchWithTheCameraTimes) {
     EXPECT_EQ(files_in(folder_ / "live" + kind).size(), 3u) << kind;
     EXPECT_TRUE(files_in(folder_ / "live" + kind) == files_in(folder_ / "match" + kind)) << kind;
   }
-  EXPECT_TRUE(contains(contents_of(folder_ / "livescan/000002.csv"), "angle_rad,range_m\n-0."));
+  EXPECT_TRUE(
+      contains(contents_of(folder_ / "livescan/000002.csv"), "angle_rad,range_m,clear_m\n-0."));
   EXPECT_TRUE(support::exists(folder_ / "livecloud/000002.pcd"));
   const std::string times = contents_of(folder_ / "live.csv");
   EXPECT_EQ(times, contents_of(folder_ / "match.csv"));

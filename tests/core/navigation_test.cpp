@@ -187,6 +187,7 @@ void expect_same(const Frame& a, const Frame& b) {
   EXPECT_EQ(a.ground.height_m, b.ground.height_m);
   EXPECT_EQ(a.ground.up, b.ground.up);
   EXPECT_EQ(a.scan.blind_range_m, b.scan.blind_range_m);
+  EXPECT_EQ(a.scan.range_min_m, b.scan.range_min_m);
   EXPECT_EQ(a.scan.range_max_m, b.scan.range_max_m);
   EXPECT_TRUE(same_bytes(a.scan.ranges_m, b.scan.ranges_m));
   EXPECT_TRUE(same_bytes(a.scan.clear_m, b.scan.clear_m));
@@ -208,7 +209,26 @@ void vary_navigation(Options& options, std::mt19937& random) {
   options.scan_step_deg = 0.3 + sometimes(2);
   options.scan_range_m = sometimes(4);
   options.scan_blind_range_m = sometimes(1.5);
-  options.scan_past_holes = random() % 2 == 0;
+  options.scan_max_slope_deg = 5 + sometimes(10);
+  options.ground = random() % 6 == 0 ? GroundMode::None : GroundMode::Auto;
+}
+
+// The sky, a blank bar that ends, a blank panel, and texture that has no match.
+bench::Scene with_holes(bench::Scene scene) {
+  const int width = scene.left.width(), height = scene.left.height(), shift = width / 12;
+  const auto paint = [&](const Rect& area, int grey) {
+    for (int y = area.y; y < area.y + area.height; ++y) {
+      std::fill_n(&scene.left(area.x, y), area.width, grey);
+      std::fill_n(&scene.right(std::max(area.x - shift, 0), y), area.width, grey);
+    }
+  };
+  paint({0, 0, width, height / 10}, 200);
+  paint({0, height / 5, width / 2, 7}, 20);
+  paint({width * 3 / 5, 0, width / 8, height / 4}, 240);
+  for (int y = 0; y < height / 2; ++y) {
+    for (int x = width * 4 / 5; x < width; ++x) scene.left(x, y) = x % 5 * 50;
+  }
+  return scene;
 }
 
 // A video whose settings and outputs change, with two pairs in flight on the other engine. Returns
@@ -231,7 +251,7 @@ int compare_with_cpu(Backend backend, Engine engine, int width, int height, unsi
 
   const bench::Scene scenes[] = {
       bench::make_scene(width, height, 0, options.disparities, seed),
-      bench::make_scene(width, height, 0, options.disparities, seed + 99)};
+      with_holes(bench::make_scene(width, height, 0, options.disparities, seed + 99))};
   const unsigned images =
       Frame::kDisparity | Frame::kConfidence | Frame::kDepthM | Frame::kDepthMm | Frame::kPoints;
   const unsigned outputs[] = {Frame::kScan, Frame::kScan | images, Frame::kGround,

@@ -49,9 +49,9 @@ TEST(Verdicts, TellTheWorstThatIsKnown) {
   EXPECT_EQ(line(), "good: working");
 
   frame.ground.state = Ground::State::Missing;
-  EXPECT_EQ(line(), "warning: the ground is not in view, so there is no scan");
+  EXPECT_EQ(line(), "warning: the ground is not in view, so no beam is clear");
   health->warnings = {{HealthWarning::Kind::Range, "too near"}};
-  EXPECT_EQ(line(), "warning: too near; the ground is not in view, so there is no scan");
+  EXPECT_EQ(line(), "warning: too near; the ground is not in view, so no beam is clear");
   frame.camera_fault = "the right camera is frozen";
   EXPECT_EQ(line(), "fault: the right camera is frozen");
 }

@@ -10,4 +10,4 @@ add_dependencies(navigation_test cstereo)
 
 add_executable(scan_figures EXCLUDE_FROM_ALL scan_figures.cpp)
 cstereo_configure_test(scan_figures)
-target_link_libraries(scan_figures PRIVATE cstereo_test_floors cstereo::io cstereo::files cstereo::view)
+target_link_libraries(scan_figures PRIVATE cstereo_test_floors cstereo::io cstereo::files)

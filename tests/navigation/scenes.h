@@ -1,6 +1,8 @@
-// Rendered floors with obstacles on them, and how a scan compares with the truth.
+// Rendered drives toward things that a robot must not hit, and how their scans compare with the
+// truth.
 #pragma once
 
+#include <string>
 #include <vector>
 
 #include "cstereo/pipeline.h"
@@ -11,58 +13,68 @@ namespace test {
 
 constexpr double kDegree = CV_PI / 180;
 
-/// A rectified rig whose left camera is above the scene's origin.
-struct Mount {
-  double height_m = 0.6, tilt_deg = 10, roll_deg = 0;
-  cv::Size size{640, 400};
-  double focal_px = 520, baseline_m = 0.16;
+/// What a drive leads to.
+enum class Hazard { Box, Pole, BlankBox, Table, Bar, Panel, Kerb, Stairs, Drop, Ramp, kCount };
+const char* to_string(Hazard hazard);
+
+/// One of a seeded series: a rig, its mount, a floor, a hazard, and a wall or the sky behind it.
+/// Seeds take the hazards in turn.
+struct Drive {
+  static constexpr int kFrames = 3;
+
+  explicit Drive(unsigned number);
 
   Rectification rig() const;
+
+  /// The grey pair of a frame, side by side, with a sensor's noise of 1.5 grey levels.
+  cv::Mat photograph(int frame) const;
+
+  unsigned seed;
+  Hazard hazard;
+  renderer::StereoCamera camera;  ///< At the start.
+  double driven_m[kFrames];
+  renderer::Scene scene;
+  renderer::Scene
+      obstacles;  ///< All that the robot may not enter. A drop is one that is not drawn.
 };
 
-struct GreyPair {
-  cv::Mat left, right;
+struct Share {
+  int part = 0, whole = 0;
 
-  TimedPair timed() const;
+  void add(bool counts) {
+    part += counts ? 1 : 0;
+    ++whole;
+  }
+  double percent() const { return whole > 0 ? 100.0 * part / whole : 0; }
 };
 
-/// Without noise.
-GreyPair photograph(const renderer::Scene& scene, const Mount& mount);
+struct ScanScore {
+  /// Of the beams that an obstacle in view fills, those that are clear a tenth beyond it.
+  Share clear_through;
+  /// Of the textured obstacles and drops in view, those within 3 % or half a pixel of their range.
+  Share ranged;
+  /// Of the open floor that both cameras see within the scan's reach, in steps of 10 cm along each
+  /// beam, what is clear.
+  Share floor_clear;
+  /// Of all beams, those that end 15 % short of everything within 2 degrees of them.
+  Share phantoms;
+  /// Of the frames, those whose ground is within 3 cm and 1.5 degrees of the truth.
+  Share grounded;
 
-/// With a sensor's noise of 1.5 grey levels, which saturated pixels lack.
-GreyPair with_noise(const GreyPair& pair, unsigned seed);
+  void add(const Drive& drive, int frame, const Frame& result);
 
-/// The range of the scene's nearest point between two angles, 7.5 cm above the floor.
-double true_range_m(const renderer::Scene& scene, double from_rad, double to_rad);
+  /// A row of a Markdown table, without its ends.
+  std::string text() const;
+};
+
+/// Plays the drive's pairs through a pipeline with default options.
+std::vector<Frame> play(const Drive& drive, const std::vector<cv::Mat>& pairs);
 
 /// The beams that point between two angles.
 std::vector<float> ranges_between(const Scan& scan, double from_deg, double to_deg);
 
 /// The least that is not NaN, or infinity.
 double nearest_of(const std::vector<float>& ranges);
-
-struct ScanScore {
-  int beams = 0, unknown = 0;
-  int phantoms = 0;    ///< Beams that end a tenth short of all that is within 1.5 degrees of them.
-  int overshoots = 0;  ///< Beams that pass a tenth beyond an obstacle which fills their width.
-};
-
-ScanScore score(const Scan& scan, const renderer::Scene& scene);
-
-/// One of a seeded series: a 10 cm box and a 3 cm pole at 2 m, with any floor, and a wall or open
-/// sky behind. The camera is tilted by 0 to 30 degrees, rolled by up to 5, and at any height from
-/// 0.25 to 1.5 m from which it sees the box.
-struct Trial {
-  Trial(unsigned seed, const Mount& rig);
-
-  /// The error of the range that a scan has for it, as a share of the true one.
-  double box_error(const Scan& scan) const;
-  double pole_error(const Scan& scan) const;
-
-  Mount mount;
-  renderer::Scene scene;
-  double box_deg, pole_deg;
-};
 
 }  // namespace test
 }  // namespace cstereo

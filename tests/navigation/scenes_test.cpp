@@ -14,31 +14,9 @@ namespace {
 
 using Strings = std::vector<std::string>;
 
-class RenderedScan : public ::testing::TestWithParam<int> {};
-
-TEST_P(RenderedScan, FindsTheBoxAndThePoleAndNotTheFloor) {
-  const Trial trial(GetParam(), Mount());
-  Pipeline pipeline;
-  pipeline.set_rig(trial.mount.rig());
-  const GreyPair pair = with_noise(photograph(trial.scene, trial.mount), GetParam());
-  const Frame frame = pipeline.process(pair.timed(), Frame::kScan);
-  EXPECT_NEAR(frame.ground.height_m, trial.mount.height_m, 0.02);
-  EXPECT_NEAR(frame.ground.tilt_rad / kDegree, trial.mount.tilt_deg, 0.5);
-  EXPECT_NEAR(frame.ground.roll_rad / kDegree, trial.mount.roll_deg, 0.5);
-  EXPECT_NEAR(trial.box_error(frame.scan), 0, 0.03);
-  EXPECT_NEAR(trial.pole_error(frame.scan), 0, 0.03);
-  const ScanScore beams = score(frame.scan, trial.scene);
-  EXPECT_EQ(beams.phantoms, 0);
-  EXPECT_EQ(beams.overshoots, 0);
-  EXPECT_LT(beams.unknown, beams.beams / 4);
-}
-
-// Tilted by 0, 15 and 30 degrees, with each floor.
-INSTANTIATE_TEST_SUITE_P(Trial, RenderedScan, ::testing::Values(0, 17, 13));
-
-// The camera rests. The mattress is ahead and the walls are to the left. To the right, sunlight
-// whitens the nearest floor.
-TEST(RealScan, TheFloorOfEurocIsClearUpToTheMattressAndTheWalls) {
+// The camera rests. The mattress is ahead and the walls are to the left. To the right, the drone's
+// own frame hides the nearest floor from one camera.
+TEST(RealScan, EurocsMattressAndWallsAreMarked) {
   SKIP_WITHOUT_REAL_DATA();
   Pipeline pipeline;
   pipeline.set_rig(Calibration({real_data_path("calib/euroc/cam0/sensor.yaml"),
@@ -50,9 +28,10 @@ TEST(RealScan, TheFloorOfEurocIsClearUpToTheMattressAndTheWalls) {
     const Frame frame =
         pipeline.process({input_of(pair.left), input_of(pair.right), 0, true}, Frame::kScan);
     EXPECT_NEAR(frame.ground.height_m, 0.94, 0.02);
+    const std::vector<float>& all = frame.scan.ranges_m;
+    EXPECT_GE(std::count_if(all.begin(), all.end(), [](float range_m) { return range_m < 4; }),
+              0.95 * all.size());
     const std::vector<float> seen = ranges_between(frame.scan, -15, 35);
-    EXPECT_GT(std::count_if(seen.begin(), seen.end(), [](float range_m) { return range_m < 3.7; }),
-              90);
     EXPECT_NEAR(nearest_of(seen), 2.26, 0.1);
     EXPECT_NEAR(nearest_of(ranges_between(frame.scan, 25, 29)), 3.38, 0.15);
     EXPECT_GT(nearest_of(frame.scan.ranges_m), 1.9);

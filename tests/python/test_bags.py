@@ -142,9 +142,9 @@ def test_a_focal_length_and_the_files_that_are_in_the_way(run, tmp_path, pair):
 def test_scans_and_overlays(run, tmp_path, pair):
     with Bag(tmp_path) as bag:
         bag.pair(0, pair)
-    flags = ["--camera-height", 0.5, "--scan-past-holes"]
+    flags = ["--camera-height", 0.5]
     run(bag.path, "--scan", "scans", "--overlay", "pictures", *flags)
-    angles, ranges = np.loadtxt(tmp_path / "scans/000000.csv", delimiter=",", skiprows=1).T
+    angles, ranges, _ = np.loadtxt(tmp_path / "scans/000000.csv", delimiter=",", skiprows=1).T
     assert np.nanmedian(ranges * np.cos(angles)) == pytest.approx(2.5, rel=0.02)
     assert np.shape(Image.open(tmp_path / "pictures/000000.png")) == (90, 160, 3)
 

@@ -32,10 +32,11 @@ def test_the_ground_and_the_scan_of_the_sample(yard):
     assert 1.5 < scan.blind_range_m < 1.8 < scan.range_max_m
 
 
-def test_a_wall_has_no_ground_and_so_no_scan(options, pair, geometry):
+def test_a_wall_without_a_ground_is_marked_and_nothing_is_clear(options, pair, geometry):
     pipeline = cstereo.Pipeline(options, geometry)
     frame = pipeline.process(*pair, "scan")
-    assert not frame.ground.known and frame.scan is None
+    assert not frame.ground.known and not frame.scan.clear_m.any()
+    assert np.isfinite(frame.scan.ranges_m).mean() > 0.8
     assert "no ground" in frame.notices[0]
     assert pipeline.process(*pair).ground is None
     pipeline.change(camera_height_m=0.5)
@@ -84,7 +85,7 @@ def test_a_scan_file_is_the_commands(command, yard, sample, tmp_path):
     cstereo.write_scan(tmp_path / "ours.csv", frame.scan)
     assert (tmp_path / "ours.csv").read_text() == (tmp_path / "theirs.csv").read_text()
     rows = np.loadtxt(tmp_path / "ours.csv", delimiter=",", skiprows=1)
-    np.testing.assert_allclose(rows.T, frame.scan[:2], atol=1e-4)
+    np.testing.assert_allclose(rows.T, frame.scan[:3], atol=1e-4)
 
 
 @needs_libraries

@@ -146,7 +146,8 @@ class Rig:
     def listen(self, *topics: str) -> None:
         for topic in topics:
             self.inbox[topic] = queue.Queue()
-            kind, name = {**TYPES, "scan": LaserScan}.get(topic, Image), f"{self.space}/{topic}"
+            kind = LaserScan if topic.startswith("scan") else TYPES.get(topic, Image)
+            name = f"{self.space}/{topic}"
             self.subscribers.append(rospy.Subscriber(name, kind, self.inbox[topic].put))
         until(lambda: all(end.get_num_connections() for end in self.inputs + self.subscribers))
 
@@ -252,7 +253,7 @@ class NodeTest(unittest.TestCase):
         np.testing.assert_allclose(colour, pixels_of(got["left/image_rect_color"])[30, 100], atol=7)
 
     def test_gives_a_scan_confidence_and_diagnostics(self) -> None:
-        rig = Rig(self, camera_height_m=0.5, scan_past_holes=True, scan_frame_id="floor")
+        rig = Rig(self, camera_height_m=0.5, scan_frame_id="floor")
         statuses: list[Any] = []
         rig.subscribers.append(
             rospy.Subscriber("/diagnostics", DiagnosticArray, lambda m: statuses.extend(m.status))
@@ -269,7 +270,7 @@ class NodeTest(unittest.TestCase):
             return found()[0]
 
         self.assertEqual(status_with("idle").level, DiagnosticStatus.OK)
-        rig.listen("scan", "confidence", "depth/image")
+        rig.listen("scan", "scan_clear", "confidence", "depth/image")
         got = rig.answer(self.images, cameras())
         scan = got["scan"]
         self.assertEqual(scan.header.frame_id, "floor")
@@ -277,6 +278,8 @@ class NodeTest(unittest.TestCase):
         self.assertAlmostEqual(angles[1] - angles[0], scan.angle_increment, 6)
         self.assertAlmostEqual(np.nanmedian(scan.ranges * np.cos(angles)), 2, delta=0.04)
         self.assertGreater(scan.range_max, 2.2)
+        spare_m = np.subtract(scan.ranges, got["scan_clear"].ranges)
+        self.assertGreaterEqual(np.nanmin(spare_m), 0)  # No beam is clear beyond the wall.
         confidence, unknown = pixels_of(got["confidence"]), np.isnan(pixels_of(got["depth/image"]))
         self.assertTrue(confidence[unknown].max() == 0 < np.median(confidence))
 

@@ -115,7 +115,7 @@ TEST(Stored, SettingsOfThePipeline) {
                      o.scan_range_m, o.scan_blind_range_m}),
             (Numbers{0.25, 0.5, 12.5, 0.4, 10.5, -2.5, 0.1, 0.9, 1.5, 8, 0.75}));
   EXPECT_FALSE(o.subpixel || o.left_right_check || o.median || o.health_check || o.auto_range);
-  EXPECT_TRUE(o.fill_holes && o.temporal && o.scan_past_holes && o.show_scan);
+  EXPECT_TRUE(o.fill_holes && o.temporal && o.show_scan);
 }
 
 // Over other values, so that each word is seen to be read.

@@ -61,7 +61,7 @@ class Viewing(unittest.TestCase):
         live.put("roi", "[0, 0, 160, 48]")  # Only the far wall.
         eventually(lambda: live.state("view=scan")["ground"] == "no ground in view")
         self.assertNotIn("ground", live.state("view=scan")["verdict"])
-        eventually(lambda: json.loads(live.ask("/scan").body)["scan"] is None)
+        eventually(lambda: not any(json.loads(live.ask("/scan").body)["scan"]["clear_m"]))
 
     def test_without_a_calibration_the_cloud_is_refused_and_the_run_goes_on(self):
         live = Live(self, calibrated=False)

@@ -107,8 +107,9 @@ class PipelineBench {
     double copy_ms = 0;
     setup.input_copy_ms = &copy_ms;
     Pipeline pipeline = make_pipeline(request_.options, setup);
-    if (request_.navigation && pipeline.process(pair(), outputs_).scan.empty()) {
-      throw Error("this pair shows no ground, so there is no scan to time");
+    if (request_.navigation &&
+        pipeline.process(pair(), outputs_).ground.state == Ground::State::Missing) {
+      throw Error("this pair shows no ground, so its scan is not one to time");
     }
     const int repeats = warm_up(request_, [&] { pipeline.process(pair(), outputs_); });
     measure_rate(pipeline, copy_ms, result);

@@ -51,9 +51,10 @@ def write_cloud(path: FileName, points: "NDArray[np.float32]") -> None:
 
 
 def write_scan(path: FileName, scan: Optional[Scan]) -> None:
-    """Writes a CSV file with the columns angle_rad and range_m. None gives only that header."""
-    beams = (scan.angles_rad[0], scan.angle_step_rad, scan.ranges_m) if scan else (0, 0, ())
-    libraries("write_scan").write_scan(encoded(path), *beams)
+    """Writes a CSV file of angle_rad, range_m and clear_m. None gives only that header."""
+    angles = (scan.angles_rad[0], scan.angle_step_rad) if scan else (0, 0)
+    beams = (scan.ranges_m, scan.clear_m) if scan else ((), ())
+    libraries("write_scan").write_scan(encoded(path), *angles, *beams)
 
 
 def write_image(path: FileName, image: "NDArray[Any]") -> None:

@@ -92,7 +92,7 @@ class Frame(NamedTuple):
     dsi: "Optional[NDArray[np.uint8]]" = None  # The census costs, as [y][x][d].
     overlay: "Optional[NDArray[np.uint8]]" = None  # The map in colour over the left image, as BGR.
     ground: Optional[Ground] = None  # Asking for the scan brings it too.
-    scan: Optional[Scan] = None  # None also while the ground is not known.
+    scan: Optional[Scan] = None  # None also while a camera is at fault.
     colour: "Optional[NDArray[np.uint8]]" = None  # The rectified left image, as BGR.
 
 

@@ -13,7 +13,7 @@ if TYPE_CHECKING:
 class Ground(NamedTuple):
     """The rectified left camera's pose above the ground. The figures are 0 unless it is `known`."""
 
-    state: str  # "found", "given" or "missing".
+    state: str  # "found", "given", "remembered" or "missing".
     height_m: float
     tilt_rad: float  # Down from level.
     roll_rad: float  # Positive with the right side lower.
@@ -25,17 +25,19 @@ class Ground(NamedTuple):
 
 
 class Scan(NamedTuple):
-    """The nearest obstacle in each direction, from the point under the left camera.
+    """The nearest obstacle in each direction, and how far the way is clear.
 
-    The arrays have a value for each beam, from right to left.
+    The arrays have a value for each beam, from right to left. Ranges count from the point under the
+    left camera. Mark a map with `ranges_m`, and clear it only with `clear_m`.
     """
 
     angles_rad: "NDArray[np.float64]"  # 0 is ahead, and positive is to the left.
-    ranges_m: "NDArray[np.float32]"  # Infinity if it is clear; NaN if it could not be seen.
-    clear_m: "NDArray[np.float32]"  # How far it was seen to be clear, even if its range is NaN.
+    ranges_m: "NDArray[np.float32]"  # -inf if too near to measure; inf if all clear; else NaN.
+    clear_m: "NDArray[np.float32]"  # Always finite, and 0 if nothing was seen to be clear.
     angle_step_rad: float
     blind_range_m: float  # The ground straight ahead was watched from this range to the next.
     range_max_m: float
+    range_min_m: float  # The nearest range that can be measured.
 
 
 def ground_of(frame: _core.Frame) -> Optional[Ground]:
@@ -44,9 +46,9 @@ def ground_of(frame: _core.Frame) -> Optional[Ground]:
 
 
 def scan_of(frame: _core.Frame) -> Optional[Scan]:
-    ranges_m, clear_m, first_rad, step_rad, blind_range_m, range_max_m = frame.scan()
+    ranges_m, clear_m, first_rad, step_rad, *bounds_m = frame.scan()
     if not ranges_m:
         return None
     angles_rad = np.array(first_rad + step_rad * np.arange(len(ranges_m)), np.float64)
     arrays = np.array(ranges_m, np.float32), np.array(clear_m, np.float32)
-    return Scan(angles_rad, *arrays, step_rad, blind_range_m, range_max_m)
+    return Scan(angles_rad, *arrays, step_rad, *bounds_m)

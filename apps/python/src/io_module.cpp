@@ -100,14 +100,15 @@ void write_pixels(Path path, const Pixels& pixels, int sample_bytes, int channel
   });
 }
 
-void write_scan(Path path, double angle_min_rad, double angle_step_rad,
-                std::vector<float> ranges_m) {
+void write_scan(Path path, double angle_min_rad, double angle_step_rad, std::vector<float> ranges_m,
+                std::vector<float> clear_m) {
   if (support::extension_of(path) != ".csv")
     throw Error("the scan's file " + path + " must end in .csv");
   Scan scan;
   scan.angle_min_rad = angle_min_rad;
   scan.angle_step_rad = angle_step_rad;
   scan.ranges_m = std::move(ranges_m);
+  scan.clear_m = std::move(clear_m);
   const std::string csv = encode_scan(scan);
   without_gil([&] { support::write_file(path, csv.data(), csv.size()); });
 }

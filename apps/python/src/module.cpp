@@ -133,7 +133,7 @@ Arrays arrays_of(const Frame& frame) {
 py::object ground_of(const Frame& frame) {
   const Ground& ground = frame.ground;
   if (ground.state == Ground::State::NotAsked) return py::none();
-  const char* const kStates[] = {"", "missing", "found", "given"};
+  const char* const kStates[] = {"", "missing", "found", "given", "remembered"};
   return py::make_tuple(kStates[static_cast<int>(ground.state)], ground.height_m, ground.tilt_rad,
                         ground.roll_rad, py::make_tuple(ground.up[0], ground.up[1], ground.up[2]));
 }
@@ -141,7 +141,7 @@ py::object ground_of(const Frame& frame) {
 py::tuple scan_of(const Frame& frame) {
   const Scan& scan = frame.scan;
   return py::make_tuple(scan.ranges_m, scan.clear_m, scan.angle_min_rad, scan.angle_step_rad,
-                        scan.blind_range_m, scan.range_max_m);
+                        scan.blind_range_m, scan.range_max_m, scan.range_min_m);
 }
 
 py::object health_of(const Frame& frame) {

@@ -75,21 +75,29 @@ void fill_cloud(CloudMessage& cloud, ImageView<const CloudPoint> points) {
   copy_pixels(points, cloud.data);
 }
 
+/// The ranges that mark a costmap. Readers discard -inf, though it is the nearest obstacle of all.
+inline std::vector<float> marking_ranges(const Scan& scan) {
+  std::vector<float> ranges_m = scan.ranges_m;
+  std::replace(ranges_m.begin(), ranges_m.end(), -HUGE_VALF, static_cast<float>(scan.range_min_m));
+  return ranges_m;
+}
+
+/// The ranges that clear one. Readers discard a range of range_max itself.
+inline std::vector<float> clearing_ranges(const Scan& scan) {
+  const float farthest_m = std::nextafter(static_cast<float>(scan.range_max_m), 0.0F);
+  std::vector<float> ranges_m = scan.clear_m;
+  for (float& range_m : ranges_m) range_m = range_m > 0 ? std::min(range_m, farthest_m) : NAN;
+  return ranges_m;
+}
+
 /// Fills a sensor_msgs/LaserScan, all of whose beams were taken at once.
 template <typename ScanMessage>
-void fill_scan(ScanMessage& message, const Scan& scan) {
+void fill_scan(ScanMessage& message, const Scan& scan, std::vector<float> ranges_m) {
   message.angle_min = static_cast<float>(scan.angle_min_rad);
-  message.angle_max = static_cast<float>(scan.angle_rad(scan.ranges_m.size() - 1));
+  message.angle_max = static_cast<float>(scan.angle_rad(ranges_m.size() - 1));
   message.angle_increment = static_cast<float>(scan.angle_step_rad);
   message.range_max = static_cast<float>(scan.range_max_m);
-  message.ranges = scan.ranges_m;
-  // Readers discard a range beyond range_max, and would not learn that the way is clear up to
-  // there.
-  for (std::size_t beam = 0; beam < scan.ranges_m.size(); ++beam) {
-    if (scan.ranges_m[beam] > message.range_max) {
-      message.ranges[beam] = scan.clear_m[beam] >= message.range_max ? HUGE_VALF : NAN;
-    }
-  }
+  message.ranges = std::move(ranges_m);
 }
 
 /// Fills a stereo_msgs/DisparityImage, but for its baseline, which is `T` in ROS 1 and `t` in

@@ -70,7 +70,9 @@ class StereoTopics {
   StereoTopics(Audience& audience, const std::string& scan_frame_id)
       : fault_(audience.advertise<std_msgs::String>("camera_fault")) {
     using sensor_msgs::Image;
-    add_scan(audience, scan_frame_id);  // It is first, since a robot waits for it and it is small.
+    // The scans are first, since a robot waits for them and they are small.
+    add_scan(audience, "scan", scan_frame_id, marking_ranges);
+    add_scan(audience, "scan_clear", scan_frame_id, clearing_ranges);
     add<stereo_msgs::DisparityImage>(audience, "disparity", Frame::kDisparity,
                                      fill_disparity_and_baseline);
     add<sensor_msgs::PointCloud2>(audience, "points2", Frame::kPoints,
@@ -128,15 +130,16 @@ class StereoTopics {
     topics_.push_back({publisher, needs, send, false});
   }
 
-  // Without a ground there is no message, and the silence stops a robot that watches its rate.
-  void add_scan(Audience& audience, const std::string& frame_id) {
-    const ros::Publisher publisher = audience.advertise<sensor_msgs::LaserScan>("scan");
+  // At a camera's fault there is no message, and the silence stops a robot that watches its rate.
+  void add_scan(Audience& audience, const char* name, const std::string& frame_id,
+                std::vector<float> (*ranges_of)(const Scan&)) {
+    const ros::Publisher publisher = audience.advertise<sensor_msgs::LaserScan>(name);
     const auto send = [=](const std_msgs::Header& header, const Frame& frame) {
       if (frame.scan.empty()) return;
       sensor_msgs::LaserScan message;
       message.header.stamp = header.stamp;
       message.header.frame_id = frame_id;
-      fill_scan(message, frame.scan);
+      fill_scan(message, frame.scan, ranges_of(frame.scan));
       publisher.publish(message);
     };
     topics_.push_back({publisher, Frame::kScan, send, false});

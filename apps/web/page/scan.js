@@ -54,7 +54,7 @@ const scanView = {
     pen.clearRect(0, 0, width, height);
     pen.font = "14px system-ui, sans-serif";
     pen.fillStyle = "#e8ebf0";
-    if (!scan) return pen.fillText("No ground is in view, so there is no scan.", 12, height / 2);
+    if (!scan) return pen.fillText("A camera is at fault, so there is no scan.", 12, height / 2);
 
     const edge = scan.angle_step_rad / 2 - scan.angle_min_rad;
     const pxPerM = Math.max(Math.min(height - 40, (width / 2 - 44) / Math.sin(edge)), 1) / far;

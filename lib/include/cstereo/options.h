@@ -33,6 +33,12 @@ enum class Engine {
 /// A toggle whose default depends on how it is used.
 enum class Switch { Auto, Off, On };
 
+/// What a scan's heights are measured from.
+enum class GroundMode {
+  Auto,  ///< The ground, which is found or given.
+  None,  ///< The camera's own level, as for a drone.
+};
+
 constexpr int kMaxDisparities = 512;
 
 /// In a field that allows it: use the preset's value.
@@ -110,21 +116,24 @@ struct Options {
   /// Depth images and clouds keep the nearest pixel of each square of this side, 1 to 64.
   int decimate = 1;
 
-  /// The camera's pose, as in scan.h's Ground. With a height of 0 the ground is found in each pair,
-  /// within 45 degrees of this tilt and roll.
+  GroundMode ground = GroundMode::Auto;
+
+  /// The camera's pose, as in scan.h's Ground. With a height of 0 the ground is found, within 45
+  /// degrees of this tilt and roll. With GroundMode::None, the tilt and roll say what is level.
   double camera_height_m = 0;
   double camera_tilt_deg = 0;
   double camera_roll_deg = 0;
 
-  /// A scan's obstacles lie between these heights above the ground.
+  /// A scan's obstacles lie between these heights above the ground. With GroundMode::None
+  /// they lie from the first below the camera, whatever its sign, to the second above it.
   double scan_min_height_m = 0.05;
   double scan_max_height_m = 1.5;
 
-  double scan_step_deg = 0.5;     ///< The width of a beam.
-  double scan_range_m = 0;        ///< How far a scan reaches; 0 is as far as the rig can tell.
-  double scan_blind_range_m = 0;  ///< Nearer ground need not be seen for a beam to be clear.
-  bool scan_past_holes = false;   ///< Keep an obstacle though the way to it could not be seen.
-  bool show_scan = false;         ///< Programs that draw an overlay add the scan, from above.
+  double scan_max_slope_deg = 10;  ///< Steeper ground is an obstacle.
+  double scan_step_deg = 0.5;      ///< The width of a beam.
+  double scan_range_m = 0;         ///< How far a scan reaches; 0 is as far as the rig can tell.
+  double scan_blind_range_m = 0;   ///< Nearer ground need not be seen for a beam to be clear.
+  bool show_scan = false;          ///< Programs that draw an overlay add the scan, from above.
 };
 
 /// Throws OptionError if a field is impossible. A Matcher does this itself.

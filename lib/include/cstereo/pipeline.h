@@ -27,9 +27,9 @@ struct TimedPair {
   InputImage left, right;
   std::int64_t time_ns;  ///< On any clock. Leave it at 0 if there is none.
 
-  /// The pair does not follow on from the last, so the temporal filter and the ground start afresh.
-  /// They do so too if the time goes back, or forward by more than a second and more than two
-  /// periods.
+  /// The pair does not follow on from the last, so the temporal filter starts afresh. It does so
+  /// too if the time goes back, or forward by more than a second and more than two periods. The
+  /// ground is forgotten only at a cut, and not at a Capture's, whose camera is still where it was.
   bool after_cut;
   std::int64_t period_ns = 0;  ///< The usual time between pairs; 0 if it is unknown.
 

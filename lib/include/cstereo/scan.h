@@ -10,16 +10,18 @@
 
 namespace cstereo {
 
-/// The ground plane, as the rectified left camera sees it. The figures are 0 unless it is known().
+/// The ground under the robot, as the rectified left camera sees it. The figures are 0 unless it is
+/// known().
 struct Ground {
   enum class State {
-    NotAsked,  ///< The Frame has neither kGround nor kScan.
-    Missing,   ///< This pair shows too little of it, or a camera is at fault.
+    NotAsked,  ///< The Frame has neither kGround nor kScan, or Options::ground is None.
+    Missing,   ///< No pair has shown enough of it yet, or a camera is at fault.
     Found,
-    Given,  ///< By Options::camera_height_m.
+    Given,       ///< By Options::camera_height_m.
+    Remembered,  ///< This pair does not show it, so the last one stands.
   } state = State::NotAsked;
 
-  bool known() const { return state == State::Found || state == State::Given; }
+  bool known() const { return state != State::NotAsked && state != State::Missing; }
 
   /// The camera's pose: tilted down from level, then rolled about its optical axis so that its
   /// right side is lower. These are ROS's pitch and roll of a camera_link over the scan's frame.
@@ -29,11 +31,11 @@ struct Ground {
   std::array<double, 3> up = {{0, 0, 0}};
 };
 
-/// The nearest obstacle in each direction, as a laser scanner gives it. The scan lies in the
-/// ground's plane, with its origin under the left camera. Angles are 0 ahead and positive to the
-/// left. The beams depend only on the rig and on Options::scan_step_deg.
+/// Two answers for each direction: where the nearest obstacle is, and how far the way is clear. The
+/// scan lies in the ground's plane, with its origin under the left camera. Angles are 0 ahead and
+/// positive to the left. The beams depend only on the rig and on Options::scan_step_deg.
 struct Scan {
-  /// With no ground there is no scan.
+  /// There is no scan while a camera is at fault. Until a ground is known, no beam is clear.
   bool empty() const { return ranges_m.empty(); }
 
   /// The middle of a beam, which is angle_step_rad wide.
@@ -41,21 +43,27 @@ struct Scan {
 
   double angle_min_rad = 0, angle_step_rad = 0;
 
-  /// For each beam, from right to left, as in ROS's REP 117: the distance along the ground to the
-  /// nearest obstacle; infinity if the beam was seen to be clear up to range_max_m; NaN if it could
-  /// not be seen. A tall obstacle is found nearer than blind_range_m too, and also beyond
-  /// range_max_m, unless Options::scan_range_m sets that.
+  /// For each beam, from right to left, the range of the nearest obstacle that was seen, whatever
+  /// lies before it. Mark a map with these, but never clear one. As in ROS's REP 117, a range is
+  /// -infinity if the obstacle is too near to measure, infinity if the beam is clear up to
+  /// range_max_m, and otherwise NaN. An obstacle is also found beyond range_max_m, unless
+  /// Options::scan_range_m sets that.
   std::vector<float> ranges_m;
 
-  /// For each beam, NaN ones too: how far it was seen to be clear.
+  /// For each beam, how far all of the robot's height was seen to be free, over ground that it can
+  /// drive on. It is finite, 0 if nothing was, and never beyond the beam's obstacle or range_max_m.
   std::vector<float> clear_m;
+
+  /// The nearest range that can be measured straight ahead, at the camera's height.
+  double range_min_m = 0;
 
   /// The ground straight ahead was watched between these ranges. Nearer, a low obstacle is missed.
   double blind_range_m = 0, range_max_m = 0;
 };
 
-/// The text of a CSV file: the header `angle_rad,range_m`, and a row for each beam, whose range may
-/// be `inf` or `nan`. An empty scan has only the header.
+/// The text of a CSV file: the header `angle_rad,range_m,clear_m`, and a row for each beam, whose
+/// range may be `-inf`, `inf` or `nan`. An empty scan has only the header. Throws Error unless
+/// there is a clear_m for each range.
 CSTEREO_API std::string encode_scan(const Scan& scan);
 
 }  // namespace cstereo

@@ -19,7 +19,7 @@ Verdict verdict_on(const Frame& frame) {
     for (const HealthWarning& warning : frame.health->warnings) warnings.push_back(warning.text);
   }
   if (frame.ground.state == Ground::State::Missing) {
-    warnings.emplace_back("the ground is not in view, so there is no scan");
+    warnings.emplace_back("the ground is not in view, so no beam is clear");
   }
   if (!warnings.empty()) return {Level::Warning, text::join(warnings, "; ")};
 

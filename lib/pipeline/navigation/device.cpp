@@ -13,37 +13,37 @@ class DeviceNavigation : public NavigationStages {
  public:
   explicit DeviceNavigation(const EngineSetup& setup) : setup_(setup) {}
 
-  void scan(const Navigation& request, const Matched& pair, Stream stream) override {
+  void scan(const Navigation& request, const Matched& pair,
+            ImageView<const std::uint8_t> confidence, Stream stream) override {
     const cuda::Queue queue(setup_, stream);
+    const NavigationPlan& plan = *request.plan;
     upload(request.plan);
-    const rules::DepthView view = request.view_of(plane_of(pair.map), plane_of(pair.left), mask_);
-    if (request.finds_ground()) queue.stage("ground", find_ground(request, view, queue));
-    const rules::Scanner scanner = {view, request.scan_settings(), bearings_, sightings_,
-                                    request.result.data};
-    const rules::Vector* const found = request.finds_ground() ? &ground_->state.plane : nullptr;
-    queue.stage("scan", kernels::scan(scanner, found, request.plan->given_ground, queue));
+    if (ground_ == nullptr) {
+      kernels::GroundMemory first = {};
+      first.state.below = request.last_ground;
+      ground_ = state_memory_.copy_of(&first, 1);
+    }
+    const rules::DepthView view = request.view_of(pair, confidence, mask_);
+    if (!plan.scan.flies) {
+      const rules::GroundFit fit = {view, plan.mount, request.forget};
+      queue.stage("ground", kernels::find_ground(fit, ground_, queue));
+    }
+    const rules::Scanner scanner = {
+        view,      request.scan_settings(), plan.mount, &ground_->state, bearings_,
+        findings_, request.result.data};
+    queue.stage("scan", kernels::scan(scanner, queue));
   }
 
   void apply_limits(const Navigation& request, ImageView<Disparity> map,
                     ImageView<std::uint8_t> confidence, Stream stream) override {
     const cuda::Queue queue(setup_, stream);
     upload(request.plan);
-    const rules::Limits limits = request.view_of(plane_of(map), {}, mask_).limits;
+    const rules::Limits limits = request.limits_of(mask_);
     queue.stage("limits",
                 kernels::apply_limits(limits, plane_of(map), plane_of(confidence), queue));
   }
 
  private:
-  cudaError_t find_ground(const Navigation& request, const rules::DepthView& view,
-                          const cuda::Queue& queue) {
-    if (ground_ == nullptr) {
-      const kernels::GroundMemory nothing = {};
-      ground_ = state_memory_.copy_of(&nothing, 1);
-    }
-    return kernels::find_ground(
-        {view, request.plan->expected_down, request.forget, request.elapsed_s}, ground_, queue);
-  }
-
   // Freeing the last plan's memory waits for the queued frames that use it.
   void upload(const std::shared_ptr<const NavigationPlan>& plan) {
     if (plan == uploaded_) return;
@@ -56,7 +56,7 @@ class DeviceNavigation : public NavigationStages {
     }
     if (!plan->bearings.empty()) {
       bearings_ = plan_memory_.copy_of(plan->bearings.data(), plan->bearings.size());
-      sightings_ = plan_memory_.array<rules::Sighting>(plan->bearings.size());
+      findings_ = plan_memory_.array<rules::LineFindings>(plan->bearings.size());
     }
     uploaded_ = plan;
   }
@@ -67,7 +67,7 @@ class DeviceNavigation : public NavigationStages {
   kernels::GroundMemory* ground_ = nullptr;
   rules::Grey mask_ = {};
   const rules::Bearing* bearings_ = nullptr;
-  rules::Sighting* sightings_ = nullptr;
+  rules::LineFindings* findings_ = nullptr;
 };
 
 }  // namespace

@@ -21,31 +21,35 @@ class HostNavigation : public NavigationStages {
  public:
   HostNavigation(cpu::Pool* pool, const EngineSetup& setup) : pool_(pool), setup_(setup) {}
 
-  void scan(const Navigation& request, const Matched& pair, Stream) override;
+  void scan(const Navigation& request, const Matched& pair,
+            ImageView<const std::uint8_t> confidence, Stream) override;
   void apply_limits(const Navigation& request, ImageView<Disparity> map,
                     ImageView<std::uint8_t> confidence, Stream) override;
 
  private:
-  rules::Vector find_ground(const rules::GroundFit& fit);
+  void find_ground(const rules::GroundFit& fit);
 
   cpu::Pool* pool_;
   EngineSetup setup_;
   rules::GroundState ground_ = {};
-  std::vector<rules::Sighting> sightings_;
+  bool is_new_ = true;
+  std::vector<rules::LineFindings> findings_;
 };
 
-rules::Vector HostNavigation::find_ground(const rules::GroundFit& fit) {
-  float samples[rules::kGridCells];
-  for (int cell = 0; cell < rules::kGridCells; ++cell) samples[cell] = fit.sample(cell);
+void HostNavigation::find_ground(const rules::GroundFit& fit) {
+  rules::GridCells cells;
+  const float* const samples = cells.parallax;
+  for (int cell = 0; cell < rules::kGridCells; ++cell) cells.parallax[cell] = fit.sample(cell);
+  for (int column = 0; column < rules::kGridColumns; ++column) cells.weigh(column);
 
   int best = 0;
   for (int index = 0; index < rules::kGroundCandidates; ++index) {
     const rules::GridPlane plane = fit.candidate(index, samples, ground_);
     int score = 0;
     for (int cell = rules::kGridColumns; plane.per_row != 0 && cell < rules::kGridCells; ++cell) {
-      score += fit.score(plane, cell, samples[cell], samples[cell - rules::kGridColumns]);
+      score += fit.score(plane, cell, cells);
     }
-    best = std::max(best, rules::GroundFit::key(plane, score, index));
+    best = std::max(best, rules::GroundFit::key(score, index));
   }
 
   rules::GridPlane plane = fit.candidate(rules::GroundFit::index_of(best), samples, ground_);
@@ -53,35 +57,42 @@ rules::Vector HostNavigation::find_ground(const rules::GroundFit& fit) {
   for (int round = 0; round < rules::kGroundRefinements; ++round) {
     sums = {};
     for (int cell = 0; cell < rules::kGridCells; ++cell) {
-      fit.add(sums, plane, round, cell, samples[cell]);
+      fit.add(sums, plane, round, cell, cells);
     }
     plane = rules::GroundFit::refined(plane, sums);
   }
   ground_ = fit.conclude(plane, sums, ground_);
-  return ground_.plane;
 }
 
-void HostNavigation::scan(const Navigation& request, const Matched& pair, Stream) {
+void HostNavigation::scan(const Navigation& request, const Matched& pair,
+                          ImageView<const std::uint8_t> confidence, Stream) {
   const NavigationPlan& plan = *request.plan;
-  const rules::DepthView view =
-      request.view_of(plane_of(pair.map), plane_of(pair.left), mask_of(plan));
-  const rules::Vector ground =
-      request.finds_ground()
-          ? find_ground({view, plan.expected_down, request.forget, request.elapsed_s})
-          : plan.given_ground;
+  const rules::DepthView view = request.view_of(pair, confidence, mask_of(plan));
+  if (is_new_) ground_.below = request.last_ground;
+  is_new_ = false;
+  if (!plan.scan.flies) find_ground({view, plan.mount, request.forget});
 
-  sightings_.resize(plan.bearings.size());
-  const rules::Scanner scanner = {view, request.scan_settings(), plan.bearings.data(),
-                                  sightings_.data(), request.result.data};
-  each(scanner.settings.lines(), pool_, [&](int line) { scanner.walk(line, ground); });
-  for (int beam = 0; beam < scanner.settings.beams; ++beam) scanner.conclude(beam, ground);
-  scanner.write_header(ground);
+  findings_.resize(plan.bearings.size());
+  const rules::Scanner scanner = {view,
+                                  request.scan_settings(),
+                                  plan.mount,
+                                  &ground_,
+                                  plan.bearings.data(),
+                                  findings_.data(),
+                                  request.result.data};
+  each(scanner.settings.lines(), pool_, [&](int line) {
+    scanner.walk_surfaces(line);
+    scanner.walk_holes(line);
+    for (int hole = 0; hole < rules::Holes::kMost; ++hole) scanner.judge_hole(line, hole);
+  });
+  for (int beam = 0; beam < scanner.settings.beams; ++beam) scanner.conclude(beam);
+  scanner.write_header();
   setup_.stage_done("scan");
 }
 
 void HostNavigation::apply_limits(const Navigation& request, ImageView<Disparity> map,
                                   ImageView<std::uint8_t> confidence, Stream) {
-  const rules::Limits limits = request.view_of(plane_of(map), {}, mask_of(*request.plan)).limits;
+  const rules::Limits limits = request.limits_of(mask_of(*request.plan));
   each(map.height, pool_, [&](int y) {
     for (int x = 0; x < map.width; ++x) {
       if (!limits.drops(map(x, y), limits.hides(x, y))) continue;

@@ -18,8 +18,7 @@ struct NavigationPlan {
   int decimation = 1;
 
   /// These need a metric rig.
-  rules::Vector expected_down = {};
-  rules::Vector given_ground = {};  ///< No plane if the ground is to be found.
+  rules::Mount mount = {};
   rules::ScanSettings scan = {};
   std::vector<rules::Bearing> bearings;
 };
@@ -31,29 +30,38 @@ struct Navigation {
   /// One row for rules::Scanner's result: empty, its header alone, or all of it. It is in the
   /// engine's own kind of memory.
   ImageView<float> result;
-  bool forget = true;  ///< These are rules::GroundFit's.
-  float elapsed_s = 0;
+  bool forget = true;  ///< The ground of earlier pairs does not count.
+  /// That ground, for new stages to go on from.
+  rules::Vector last_ground = {};
 
   int decimation() const { return plan ? plan->decimation : 1; }
   bool has_limits() const {
     return plan && (plan->mask.width() > 0 || plan->view.limits.drops_any());
   }
-  bool finds_ground() const { return !result.empty() && !rules::is_plane(plan->given_ground); }
+
+  /// The plan's, with an engine's mask.
+  rules::Limits limits_of(rules::Grey mask) const {
+    return {plan->view.limits.least, plan->view.limits.most, mask};
+  }
 
   /// The plan's, with an engine's images.
-  rules::DepthView view_of(rules::Plane<const Disparity> map, rules::Grey left,
+  rules::DepthView view_of(const Matched& pair, ImageView<const std::uint8_t> confidence,
                            rules::Grey mask) const {
     rules::DepthView view = plan->view;
-    view.map = map;
-    view.left = left;
-    view.limits.mask = mask;
+    view.map = plane_of(pair.map);
+    view.confidence = plane_of(confidence);
+    view.left = plane_of(pair.left);
+    view.right = plane_of(pair.right);
+    view.limits = limits_of(mask);
     return view;
   }
+
+  bool has_beams() const { return result.width > rules::kScanHeader; }
 
   /// The plan's, with no beams if only the ground is wanted.
   rules::ScanSettings scan_settings() const {
     rules::ScanSettings settings = plan->scan;
-    if (result.width == rules::kScanHeader) settings.beams = 0;
+    if (!has_beams()) settings.beams = 0;
     return settings;
   }
 };
@@ -63,8 +71,10 @@ class NavigationStages {
  public:
   virtual ~NavigationStages() = default;
 
-  /// Writes the request's result, which is not empty. The map has no filled holes.
-  virtual void scan(const Navigation& request, const Matched& pair, Stream stream) = 0;
+  /// Writes the request's result, which is not empty. The map has no filled holes. Only beams
+  /// need the confidence.
+  virtual void scan(const Navigation& request, const Matched& pair,
+                    ImageView<const std::uint8_t> confidence, Stream stream) = 0;
 
   /// For a request that has limits. `confidence` may be empty.
   virtual void apply_limits(const Navigation& request, ImageView<Disparity> map,

@@ -11,10 +11,10 @@ namespace cstereo {
 namespace pipeline {
 namespace {
 
-Ground ground_of(const float* result, bool found) {
-  const double x = result[rules::kPlaneX], y = result[rules::kPlaneY], z = result[rules::kPlaneZ];
+Ground ground_of(rules::Vector plane, Ground::State state) {
+  const double x = plane.x, y = plane.y, z = plane.z;
   Ground ground;
-  ground.state = found ? Ground::State::Found : Ground::State::Given;
+  ground.state = state;
   ground.height_m = 1 / std::sqrt(x * x + y * y + z * z);
   ground.tilt_rad = std::atan2(z, std::hypot(x, y));
   ground.roll_rad = std::atan2(x, y);
@@ -30,7 +30,8 @@ Scan scan_of(const float* result, int beams, const Options& options) {
   scan.ranges_m.assign(ranges, ranges + beams);
   scan.clear_m.assign(ranges + beams, ranges + 2 * beams);
   scan.range_max_m = result[rules::kClearRange];
-  scan.blind_range_m = std::min(result[rules::kBlindRange], result[rules::kClearRange]);
+  scan.blind_range_m = result[rules::kBlindRange];
+  scan.range_min_m = result[rules::kLeastRange];
   return scan;
 }
 
@@ -63,33 +64,40 @@ Navigation Navigator::request(const NavigationSetup& setup, unsigned outputs, co
   if (setup.plan->bearings.empty()) {
     throw Error("the ground and the scan need the baseline in metres, which is unknown");
   }
-  const int floats = outputs & Frame::kScan ? setup.plan->scan.result_floats() : rules::kScanHeader;
-  request.result = buffers.image<float>(Frame::kScan, floats, 1);
-  const double elapsed_ns = static_cast<double>(frame.time_ns) - static_cast<double>(last_time_ns_);
-  request.elapsed_s = static_cast<float>(std::max(elapsed_ns, 0.0) / 1e9);
-  request.forget = forget_ || request.elapsed_s > rules::GroundFit::kMemoryS;
-  forget_ = !request.finds_ground();
-  last_time_ns_ = frame.time_ns;
+  const int beams = (outputs & Frame::kScan) != 0 ? setup.plan->scan.beams : 0;
+  request.result = buffers.image<float>(Frame::kScan, rules::kScanHeader + 2 * beams, 1);
+  const Options& options = frame.options;
+  const std::array<double, 4> pose = {{options.camera_height_m, options.camera_tilt_deg,
+                                       options.camera_roll_deg,
+                                       setup.plan->scan.flies ? 1.0 : 0.0}};
+  request.forget = forget_ || pose != pose_;
+  request.last_ground = last_ground_;
+  forget_ = false;
+  pose_ = pose;
   return request;
 }
 
 void Navigator::deliver(const Navigation& request, Frame& frame) {
   const float* const result = request.result.data;
   if (result == nullptr) return;
-  frame.ground.state = Ground::State::Missing;
+  const bool flies = request.plan->scan.flies;
+  last_ground_ = {result[rules::kPlaneX], result[rules::kPlaneY], result[rules::kPlaneZ]};
+  if (!flies) frame.ground.state = Ground::State::Missing;
   if (!frame.camera_fault.empty()) return;
-  if (std::all_of(result + rules::kPlaneX, result + rules::kPlaneZ + 1,
-                  std::logical_not<float>())) {
-    if (told_of_no_ground_) return;
+  if (request.has_beams()) frame.scan = scan_of(result, request.plan->scan.beams, frame.options);
+  if (flies) return;
+  if (rules::is_plane(last_ground_)) {
+    using State = Ground::State;
+    const State found = result[rules::kGroundInView] != 0 ? State::Found : State::Remembered;
+    frame.ground =
+        ground_of(last_ground_, frame.options.camera_height_m > 0 ? State::Given : found);
+  } else if (!told_of_no_ground_) {
     told_of_no_ground_ = true;
-    return frame.notices.push_back(
-        {"no ground is in view, so there is no scan; for a camera that is fixed, give " +
+    frame.notices.push_back(
+        {"no ground is in view, so no beam is clear; for a camera that is fixed, give " +
              spelt("camera_height_m") + " and " + spelt("camera_tilt_deg"),
          true});
   }
-  frame.ground = ground_of(result, request.finds_ground());
-  const int beams = request.scan_settings().beams;
-  if (beams > 0) frame.scan = scan_of(result, beams, frame.options);
 }
 
 }  // namespace pipeline

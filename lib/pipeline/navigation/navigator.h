@@ -24,7 +24,7 @@ struct NavigationSetup {
 
 class Navigator {
  public:
-  /// The request for a frame that has its time, with memory for what `outputs` ask of it.
+  /// The request for a frame, with memory for what `outputs` ask of it.
   Navigation request(const NavigationSetup& setup, unsigned outputs, const Frame& frame,
                      FrameBuffers& buffers);
 
@@ -36,7 +36,8 @@ class Navigator {
 
  private:
   bool forget_ = true, told_of_no_ground_ = false;
-  std::int64_t last_time_ns_ = 0;
+  std::array<double, 4> pose_ = {};  // As the options of the last request had it.
+  rules::Vector last_ground_ = {};
 };
 
 }  // namespace pipeline

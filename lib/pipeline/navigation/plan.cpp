@@ -29,6 +29,8 @@ rules::DepthView view_of(const Options& options, const RectifiedGeometry& geomet
       options.roi.width > 0 ? options.roi : Rect(0, 0, geometry.width, geometry.height);
   return {{},
           {},
+          {},
+          {},
           limits_of(options, geometry),
           roi.x,
           roi.x + roi.width,
@@ -58,15 +60,17 @@ void plan_scan(const Options& options, const RectifiedGeometry& geometry, Naviga
   const int each_side = static_cast<int>(std::atan2(half_px, geometry.focal_px) / step);
   const double beam_px = std::min<double>(step * geometry.focal_px, geometry.width);
   const double most_range_m = options.max_depth_m > 0 ? options.max_depth_m : HUGE_VAL;
-  plan.scan = {2 * each_side + 1,
-               std::max(2, static_cast<int>(std::ceil(beam_px / kLineSpacingPx))),
-               geometry.focal_y_px >= kFocalForRowPairsPx ? 2 : 1,
-               static_cast<float>(options.scan_min_height_m),
-               static_cast<float>(options.scan_max_height_m),
-               static_cast<float>(options.scan_blind_range_m),
-               static_cast<float>(std::min(options.scan_range_m, most_range_m)),
-               static_cast<float>(most_range_m),
-               options.scan_past_holes};
+  const bool flies = options.ground == GroundMode::None;
+  plan.scan = {
+      2 * each_side + 1,
+      std::max(2, static_cast<int>(std::ceil(beam_px / kLineSpacingPx))),
+      geometry.focal_y_px >= kFocalForRowPairsPx ? 2 : 1,
+      flies,
+      static_cast<float>(flies ? -std::fabs(options.scan_min_height_m) : options.scan_min_height_m),
+      static_cast<float>(options.scan_max_height_m),
+      static_cast<float>(options.scan_blind_range_m),
+      static_cast<float>(std::min(options.scan_range_m, most_range_m)),
+      static_cast<float>(most_range_m)};
   const int lines = plan.scan.lines();
   for (int line = 0; line < lines; ++line) {
     const double angle = (line - (lines - 1) / 2.0) * step / plan.scan.lines_per_beam;
@@ -105,10 +109,10 @@ std::shared_ptr<const NavigationPlan> make_navigation_plan(const Options& option
   plan->mask = mask;
   plan->decimation = options.decimate;
   if (!(geometry.baseline_m > 0 && geometry.focal_px > 0)) return plan;
-  plan->expected_down = downward(options, 1);
-  if (options.camera_height_m > 0) {
-    plan->given_ground = downward(options, 1 / options.camera_height_m);
-  }
+  const double height_m = options.camera_height_m;
+  plan->mount = {downward(options, 1), downward(options, height_m > 0 ? 1 / height_m : 0),
+                 static_cast<float>(std::tan(radians(options.scan_max_slope_deg))),
+                 static_cast<float>(options.scan_min_height_m)};
   plan_scan(options, geometry, *plan);
   return plan;
 }
