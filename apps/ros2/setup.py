@@ -1,5 +1,6 @@
 """For colcon."""
 
+from glob import glob
 from pathlib import Path
 from xml.etree import ElementTree
 
@@ -13,7 +14,10 @@ setup(
     data_files=[
         ("share/ament_index/resource_index/packages", ["resource/cstereo_ros"]),
         ("share/cstereo_ros", ["package.xml"]),
-        ("share/cstereo_ros/launch", ["launch/stereo_launch.py"]),
+        *(
+            (f"share/cstereo_ros/{name}", glob(f"{name}/*.*"))
+            for name in ["launch", "nav2", "rviz"]
+        ),
     ],
     entry_points={"console_scripts": ["cstereo_ros = cstereo_ros.node:main"]},
 )
