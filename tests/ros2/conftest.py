@@ -17,13 +17,18 @@ from rclpy.parameter import Parameter, parameter_value_to_python
 from rclpy.qos import qos_profile_sensor_data
 from sensor_msgs.msg import CameraInfo, Image, LaserScan, PointCloud2
 from stereo_msgs.msg import DisparityImage
+from tf2_msgs.msg import TFMessage
 
 PATIENCE_S = 60
 TYPES = {
     "disparity": DisparityImage,
     "points2": PointCloud2,
+    "obstacles": PointCloud2,
     "depth/camera_info": CameraInfo,
+    "left/camera_info": CameraInfo,
+    "right/camera_info": CameraInfo,
     "scan": LaserScan,
+    "scan_clear": LaserScan,
 }
 numbers = itertools.count()
 
@@ -37,6 +42,7 @@ def tester(tmp_path_factory):
         FASTDDS_DEFAULT_PROFILES_FILE=str(Path(__file__).with_name("loopback.xml")),
         ROS_AUTOMATIC_DISCOVERY_RANGE="SYSTEM_DEFAULT",  # Or ROS adds transports to the profile's.
         ROS_DOMAIN_ID=str(1 + os.getpid() % 100),
+        ROS_PYTHON_CHECK_FIELDS="1",
         ROS_HOME=str(tmp_path_factory.mktemp("ros")),
     )
     rclpy.init()
@@ -67,6 +73,10 @@ class Node:
         self.newest, self.topics, self.pairs_sent = {}, [], 0
         self.statuses = collections.deque(maxlen=1)
         tester.create_subscription(DiagnosticArray, "/diagnostics", self._note_status, 10)
+        self.transforms = []
+        tester.create_subscription(
+            TFMessage, "/tf", lambda message: self.transforms.extend(message.transforms), 100
+        )
 
     def _note_status(self, message):
         self.statuses += [status for status in message.status if status.name.startswith(self.name)]
@@ -84,7 +94,8 @@ class Node:
             while time.monotonic() < pause:
                 rclpy.spin_once(self.tester, timeout_sec=0.01)
 
-    def listen(self, *topics, qos=qos_profile_sensor_data):
+    def listen(self, *topics, qos=1):
+        """By default it asks for reliable delivery, as RViz does."""
         self.topics += topics
         for topic in topics:
 
@@ -107,7 +118,7 @@ class Node:
             self.inputs[index].publish(message)
 
     def answer(self, *pair):
-        """Sends the pair until every topic has answered it, as best-effort messages may be lost."""
+        """Sends the pair until every topic has answered it, as best-effort images may be lost."""
         before = divmod(self.pairs_sent * 10**8, 10**9)
 
         def is_new(topic):

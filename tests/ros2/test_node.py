@@ -1,12 +1,13 @@
 import os
 import re
 from pathlib import Path
-from types import SimpleNamespace
+from urllib.request import ProxyHandler, Request, build_opener
 
 import numpy as np
 import pytest
-from cstereo_ros.outputs import scan_of
+import yaml
 from diagnostic_msgs.msg import DiagnosticStatus
+from rclpy.qos import qos_profile_sensor_data
 from sensor_msgs.msg import CameraInfo, Image
 
 import cstereo
@@ -52,8 +53,8 @@ def cameras(k1=0.0):
 
 
 def pixels_of(image):
-    kind = {"32FC1": "<f4", "16UC1": "<u2", "mono8": "u1"}[image.encoding]
-    return np.frombuffer(image.data, kind).reshape(image.height, image.width)
+    kind = {"32FC1": "<f4", "16UC1": "<u2", "mono8": "u1", "bgr8": "u1"}[image.encoding]
+    return np.frombuffer(image.data, kind).reshape(image.height, image.width, -1).squeeze()
 
 
 def range_at(scan, angle_rad):
@@ -71,6 +72,7 @@ def test_gives_what_the_pipeline_gives(start):
     node = start(disparity_range=32, decimate=2, scan_frame_id="floor")
     images = {"depth/image": "depth_m", "depth/image_raw": "depth_mm", "confidence": "confidence"}
     images.update({"left/image_rect": "left", "right/image_rect": "right"})
+    images["left/image_rect_color"] = "colour"
     node.listen("disparity", "points2", "depth/camera_info", "scan", *images)
     got = node.answer(cameras(), images_of(room()))
     pipeline = cstereo.Pipeline(rig=GEOMETRY, disparities=32, decimate=2)
@@ -107,16 +109,26 @@ def test_gives_what_the_pipeline_gives(start):
     assert node.stop() == 0
 
 
-def test_an_obstacle_beyond_range_max_leaves_a_clear_beam():
-    ranges_m, clear_m = np.float32([[1, 3, 3, np.inf, np.nan], [1, 2, 0.5, 2, 0.5]])
-    frame = SimpleNamespace(scan=cstereo.Scan(np.arange(5) / 10, ranges_m, clear_m, 0.1, 0.4, 2.0))
-    message = scan_of(frame, Image().header, "floor")
-    np.testing.assert_array_equal(message.ranges, [1, np.inf, np.nan, np.inf, np.nan])
+def test_a_robot_gets_marks_clear_ranges_obstacles_and_their_frame(start):
+    node = start(disparities=32, scan_max_height_m=0.3)
+    node.listen("scan", "scan_clear", "obstacles")
+    got = node.answer(cameras(), images_of(room()))
+    assert 1.7 < range_at(got["scan_clear"], 0) <= range_at(got["scan"], 0)
+    _, down_m, ahead_m, _ = np.frombuffer(got["obstacles"].data, "<f4").reshape(-1, 4).T
+    assert len(ahead_m) > 2000 and np.percentile(abs(ahead_m - 2), 95) < 0.1
+    assert [down_m.min(), down_m.max()] == pytest.approx([0.2, 0.45], abs=0.02)
+
+    header = got["scan"].header
+    node.until(lambda: any(each.header.stamp == header.stamp for each in node.transforms))
+    link = node.transforms[-1]
+    assert (link.header.frame_id, link.child_frame_id) == ("left_optical", header.frame_id)
+    assert link.transform.translation.y == pytest.approx(0.45, abs=0.02)
 
 
 def test_parameters_change_while_it_runs(start, tmp_path):
     (tmp_path / "settings.yaml").write_text("disparities: 24\np1: 5\n")
-    node = start(config=str(tmp_path / "settings.yaml"), p1=7, prefilter_cap=31)
+    config = str(tmp_path / "settings.yaml")
+    node = start(config=config, p1=7, prefilter_cap=31, publish_tf=False, web=0)
     node.listen("disparity", "scan")
     pair = cameras(), images_of(room())
     assert node.answer(*pair)["disparity"].max_disparity == 23 + OFFSET
@@ -134,11 +146,20 @@ def test_parameters_change_while_it_runs(start, tmp_path):
     assert got["disparity"].max_disparity == 31 + OFFSET
     assert got["disparity"].valid_window.y_offset == 2
     assert (got["scan"].range_max, range_at(got["scan"], 0)) == (1.5, np.inf)
+    assert node.transforms == []
+
+    page = re.search(r"the view is at (http://\S+/)", node.log)[1]
+    for name, text, value in ("p1", b"9", 9), ("p1", b"preset", "preset"), ("roi", b"all", "all"):
+        request = Request(f"{page}settings/{name}", text, {"Origin": page[:-1]}, method="PUT")
+        build_opener(ProxyHandler({})).open(request).close()
+        assert node.get(name) == value
 
 
 def test_diagnostics_tell_of_each_fault_and_the_node_goes_on(start):
     node = start(disparities=32)
     node.listen("scan")
+    wall = images_of(room(floor=False))
+    assert node.status("ground is not in view", cameras(), wall)[0] == DiagnosticStatus.WARN
     good = images_of(room())
     level, figures = node.status("working", cameras(), good)
     assert level == DiagnosticStatus.OK and float(figures["rate_hz"]) > 0
@@ -151,20 +172,25 @@ def test_diagnostics_tell_of_each_fault_and_the_node_goes_on(start):
     assert "skipping frames: the right image has 9 bytes" in node.log
     covered = images_of([room()[0] * 0, room()[1]])
     assert node.status("left camera is dark", cameras(), covered)[0] == DiagnosticStatus.ERROR
-    wall = images_of(room(floor=False))
-    assert node.status("ground is not in view", cameras(), wall)[0] == DiagnosticStatus.WARN
+    node.newest.clear()
+    node.status("left camera is dark", cameras(), covered)
+    assert not node.newest
     assert node.status("no pair for")[0] == DiagnosticStatus.ERROR
     assert range_at(node.answer(cameras(), good)["scan"], 0) == pytest.approx(2, rel=0.03)
     figures = node.status("working", cameras(), good)[1]
     assert float(figures["camera_height_m"]) == pytest.approx(0.5, abs=0.02)
+    blind_m = 0.5 * FOCAL / (HEIGHT - 4) * np.hypot(1, WIDTH / 2 / FOCAL)
+    assert float(figures["blind_range_m"]) == pytest.approx(blind_m, rel=0.1)
 
 
-def test_rectified_images_out_of_step_for_a_reliable_subscriber(start):
-    reliable = {"qos_overrides.SPACE/depth/image.publisher.reliability": "reliable"}
-    node = start(disparities=32, rectified=True, approximate_sync=True, **reliable)
-    node.listen("depth/image", qos=1)
+def test_rectified_images_out_of_step_with_a_topic_made_best_effort(start):
+    override = {"qos_overrides.SPACE/depth/image.publisher.reliability": "best_effort"}
+    node = start(disparities=32, rectified=True, approximate_sync=True, **override)
+    node.listen("depth/image", qos=qos_profile_sensor_data)
     depth = node.answer(cameras(k1=0.9), images_of(room()), 4_000_000)["depth/image"]
     assert np.nanmedian(pixels_of(depth)[:40]) == pytest.approx(2, rel=0.02)
+    (publisher,) = node.tester.get_publishers_info_by_topic(f"{node.space}/depth/image")
+    assert publisher.qos_profile.reliability.name == "BEST_EFFORT"
 
 
 def test_an_oaks_camera_infos_and_images_that_are_swapped(start):
@@ -179,13 +205,23 @@ def test_an_oaks_camera_infos_and_images_that_are_swapped(start):
 def test_opens_a_camera_itself(start):
     files = {"source": str(SAMPLE / "moving.avi"), "calibration": str(SAMPLE / "moving.yaml")}
     node = start(disparities=48, loop=True, preset="fast", threads=1, **files)
-    node.listen("scan", "depth/camera_info")
-    node.until(lambda: len(node.newest) == 2)
-    assert node.newest["depth/camera_info"].header.frame_id == "stereo_optical"
-    scan = node.newest["scan"]
+    node.listen("scan", "left/camera_info", "right/camera_info", "left/image_rect_color")
+    node.until(lambda: len(node.newest) == 4)
+    scan, left, right, colour = (node.newest[topic] for topic in node.topics)
+    assert {each.header.frame_id for each in (left, right, colour)} == {f"{node.space[1:]}_optical"}
+    assert scan.header.frame_id == f"{node.space[1:]}_scan"
+    rig = cstereo.read_rig(files["calibration"]).geometry
+    assert (right.width, right.height) == (colour.width, colour.height) == (rig.width, rig.height)
+    assert list(left.p[:4]) == pytest.approx([rig.focal_px, 0, rig.left_cx_px, 0])
+    tx = -rig.focal_px * rig.baseline_m
+    assert list(right.p[:4]) == pytest.approx([rig.focal_px, 0, rig.right_cx_px, tx])
     assert 1.9 < np.nanmin(scan.ranges) < 2.3
     assert abs(scan.header.stamp.sec - node.tester.get_clock().now().nanoseconds / 1e9) < 60
     assert [publisher.get_subscription_count() for publisher in node.inputs] == [0] * 4
+    rviz = (SAMPLE.parents[1] / "apps" / "ros2" / "rviz" / "stereo.rviz").read_text()
+    displays = yaml.safe_load(rviz)["Visualization Manager"]["Displays"]
+    for topic in [each["Topic"]["Value"] for each in displays if "Topic" in each]:
+        node.until(lambda: node.tester.count_publishers(topic.replace("/stereo", node.space)))
     assert node.set("scan_step_deg", 2.0) is None
     node.until(lambda: len(node.newest["scan"].ranges) < len(scan.ranges) / 3)
     assert node.stop() == 0
@@ -198,6 +234,7 @@ def test_opens_a_camera_itself(start):
         ({"approximate_sync": "perhaps"}, "approximate_sync is 'perhaps'"),
         ({"source": str(SAMPLE / "moving.avi"), "focal_px": 300}, "focal_px needs baseline_m"),
         ({"fisheye": "yes"}, "fisheye is 'yes'"),
+        ({"web": 70000}, "70000"),
     ],
 )
 def test_an_impossible_parameter_ends_it(start, parameters, cause):

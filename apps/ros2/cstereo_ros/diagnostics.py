@@ -75,6 +75,10 @@ class Diagnostics:
             figures["camera_height_m"] = round(frame.ground.height_m, 3)
             figures["camera_tilt_deg"] = round(math.degrees(frame.ground.tilt_rad), 1)
             figures["camera_roll_deg"] = round(math.degrees(frame.ground.roll_rad), 1)
+        if frame.scan and frame.scan.blind_range_m > 0:
+            # The image's bottom edge is a straight line on the ground, so the outer beams are worst.
+            widest_rad = max(abs(frame.scan.angles_rad))
+            figures["blind_range_m"] = round(frame.scan.blind_range_m / math.cos(widest_rad), 2)
         return figures
 
     def _publish(self) -> None:

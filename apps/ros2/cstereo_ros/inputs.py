@@ -22,10 +22,10 @@ UNPAIRED_WARNING = 30
 Stamped = Tuple[cstereo.Frame, Any]
 
 
-def qos() -> Dict[str, Any]:
+def qos(profile: Any = qos_profile_sensor_data) -> Dict[str, Any]:
     """rclpy writes a topic's overrides into its profile, so each topic needs its own."""
     return {
-        "qos_profile": copy.copy(qos_profile_sensor_data),
+        "qos_profile": copy.copy(profile),
         "qos_overriding_options": QoSOverridingOptions.with_default_policies(),
     }
 

@@ -3,7 +3,7 @@
 import signal
 import threading
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing
+from contextlib import ExitStack, closing
 from typing import Any, Type, Union
 
 import rclpy
@@ -57,7 +57,10 @@ def run(node: Any, stop: threading.Event) -> None:
     source = kind(node, pipeline, parameters)
     diagnostics = Diagnostics(node, source.name, source.losses)
     parameters.control(pipeline)
-    with closing(source), ThreadPoolExecutor(1) as thread:
+    with closing(source), ExitStack() as serving, ThreadPoolExecutor(1) as thread:
+        if parameters.own["web"]:
+            page = cstereo.WebPage(pipeline, parameters.own["web"], change=parameters.set)
+            node.get_logger().info(f"the view is at {serving.enter_context(page).url}")
         spinning = thread.submit(spin, node, stop)
         try:
             while not stop.is_set() and not source.ended:

@@ -5,21 +5,24 @@ import inspect
 from typing import Any, Dict, List
 
 from rcl_interfaces.msg import ParameterDescriptor, SetParametersResult
+from rclpy.parameter import Parameter
 
 import cstereo
 
-# The defaults, and what each is for.
+# The defaults, and what each is for. {} is the namespace, so that each camera has its own frames.
 OWN = {
     "approximate_sync": (False, "pair the nearest stamps, instead of equal ones"),
     "queue_size": (5, "images kept of each camera while pairing"),
     "rectified": (False, "read image_rect instead of image_raw"),
     "config": ("", "a settings file, which the other parameters override"),
-    "scan_frame_id": ("stereo_scan", "the scan's frame: level, under the left camera, x ahead"),
+    "scan_frame_id": ("{}_scan", "the scan's frame: level, under the left camera, with x ahead"),
+    "publish_tf": (True, "publish the transform from the camera to the scan's frame"),
+    "web": ("", "[ADDRESS:]PORT, on which to serve the view in a browser"),
     "source": ("", "a camera to open, instead of reading topics"),
     "source_right": ("", "the right camera, if there are two"),
     "calibration": ("", "that camera's calibration file"),
     "calibration_right": ("", "the second file, of a calibration that has two"),
-    "frame_id": ("stereo_optical", "the optical frame of that camera's left side"),
+    "frame_id": ("{}_optical", "the optical frame of that camera's left side"),
 }
 
 
@@ -59,13 +62,26 @@ def setting_of(value: Any) -> Any:
     return list(value) if isinstance(value, array.array) else value
 
 
+def parameter_of(name: str, setting: Any) -> Any:
+    """ROS has no None, so a word such as "preset" stands for it."""
+    if setting is None:
+        return ROWS[name].default
+    return list(setting) if isinstance(setting, tuple) else setting
+
+
 class Parameters:
     """Declares them on a node that has declared its overrides automatically."""
 
     def __init__(self, node: Any) -> None:
         self._node = node
         self._given = {name: p.value for name, p in node.get_parameters_by_prefix("").items()}
-        self.own = {name: self._read_once(name, *row) for name, row in OWN.items()}
+        if type(self._given.get("web")) is int:
+            self._given["web"] = str(self._given["web"])
+        camera = node.get_namespace()[1:].replace("/", "_") or "stereo"
+        self.own = {
+            name: self._read_once(name, v.format(camera) if isinstance(v, str) else v, text)
+            for name, (v, text) in OWN.items()
+        }
         self.camera = {
             name: self._read_once(name, v, "as in cstereo.Camera") for name, v in CAMERA.items()
         }
@@ -87,14 +103,19 @@ class Parameters:
         self._pipeline = pipeline
         for name, value in pipeline.settings.items():
             row = ROWS[name]
-            if value is None:
-                value = row.default
             # A word such as "preset" may stand for a number, so the type is left open.
             descriptor = ParameterDescriptor(
                 description=row.help, additional_constraints=row.range, dynamic_typing=True
             )
-            self._declare(name, value, descriptor)
+            self._declare(name, parameter_of(name, value), descriptor)
         self._node.add_on_set_parameters_callback(self._change)
+
+    def set(self, **settings: Any) -> None:
+        """As Pipeline.change, but ROS's parameters follow."""
+        changes = [Parameter(name, value=parameter_of(name, v)) for name, v in settings.items()]
+        result = self._node.set_parameters_atomically(changes)
+        if not result.successful:
+            raise cstereo.OptionError(result.reason)
 
     def _declare(self, name: str, value: Any, descriptor: Any) -> None:
         if name in self._given:
