@@ -130,9 +130,65 @@ def fence(scene: Scene, random: Random) -> Scene:
 
 
 def near(scene: Scene, random: Random) -> Scene:
-    """An added object at 135 to 164 px, past the range. It should get no value."""
+    """An added object at 135 to 164 px, past 128 disparities. It should get no value."""
     paint = np.roll(scene.left[::-1, ::-1], int(random.integers(200)), axis=1)
     return put_in_front(unmasked(scene), middle(scene), paint, int(random.integers(135, 165)))
+
+
+def near_auto(scene: Scene, random: Random) -> Scene:
+    """The same object, with the default range. It should be measured."""
+    return near(scene, random)
+
+
+def wall(scene: Scene, random: Random) -> Scene:
+    """A flat, textured wall that turns away by 2 px in 100, under noise of 1.5 grey levels."""
+    paint = surface(scene.truth.shape, random, 14)
+    y, x = np.mgrid[: paint.shape[0], : paint.shape[1]]
+    start = random.uniform(10, 40)
+    seen_at = (x + start + 0.005 * y) / 0.98
+    flat = Scene(
+        paint,
+        ndimage.map_coordinates(paint, [y, seen_at], mode="nearest"),
+        start + 0.02 * x + 0.005 * y,
+        middle(scene) > 0,
+    )
+    return each_view(flat, lambda view: view + random.normal(0, 1.5, view.shape))
+
+
+def bars(scene: Scene, random: Random) -> Scene:
+    """Added plain, level bars of 8 to 24 px. They cannot be measured, and should get no value."""
+    cover = np.zeros(scene.truth.shape)
+    for top in range(40, len(cover) - 60, 90):
+        cover[top : top + random.integers(8, 25)] = 1
+    paint = np.full(cover.shape, random.uniform(40, 220))
+    return put_in_front(unmasked(scene), cover, paint, nearer_than(scene, cover, random))
+
+
+def ceiling(scene: Scene, random: Random) -> Scene:
+    """Only a plain ceiling, under each lens's vignette. It should get no value."""
+    y, x = np.mgrid[: scene.truth.shape[0], : scene.truth.shape[1]] / scene.truth.shape[1]
+    grey, fall, sigma = random.uniform((120, 0.5, 1), (220, 1.3, 2.5))
+
+    def shade(view: Pixels) -> Pixels:
+        radius = np.hypot(x - random.uniform(0.49, 0.51), y - y.mean())
+        return np.asarray(grey * (1 - fall * radius**2) + random.normal(0, sigma, view.shape))
+
+    truth = np.full(x.shape, random.uniform(15, 40))
+    return each_view(scene._replace(truth=truth, mask=truth > 0), shade)
+
+
+def stripes(scene: Scene, random: Random) -> Scene:
+    """The top third is a far wall of even stripes, which match just as well much nearer."""
+    y, x = np.mgrid[: scene.truth.shape[0], : scene.truth.shape[1]]
+    period, disparity, sharpness = random.uniform((9, 2, 1), (26, 6, 4))
+    top = y < y.max() / 3
+
+    def painted(view: Pixels, shift: float) -> Pixels:
+        wave = np.tanh(sharpness * np.sin(2 * np.pi * (x + shift) / period))
+        return np.where(top, 140 + 50 * wave + random.normal(0, 1.5, view.shape), view)
+
+    truth = np.where(top, disparity, scene.truth)
+    return Scene(painted(scene.left, 0), painted(scene.right, disparity), truth, top)
 
 
 def noise(scene: Scene, random: Random) -> Scene:
@@ -155,6 +211,16 @@ def dark(scene: Scene, random: Random) -> Scene:
     def expose(view: Pixels) -> Pixels:
         grain: Pixels = ndimage.gaussian_filter(random.normal(0, 1.8, view.shape), 0.8)
         return 2 + 24 * view / 255 + grain
+
+    return each_view(scene, expose)
+
+
+def dusk(scene: Scene, random: Random) -> Scene:
+    """A colour camera at night: soft, with white at 60 levels and a smooth grain of 2.5."""
+
+    def expose(view: Pixels) -> Pixels:
+        noisy = 60 * ndimage.gaussian_filter(view, 0.8) / 255 + random.normal(0, 6, view.shape)
+        return np.asarray(4 + ndimage.gaussian_filter(noisy, 0.7))
 
     return each_view(scene, expose)
 
@@ -206,8 +272,21 @@ def knocked(scene: Scene, random: Random) -> Scene:
 
 HAZARDS: dict[str, Callable[[Scene, Random], Scene | None]] = {
     hazard.__name__: hazard
-    for hazard in (clean, thin, relief, steps, rods, fence, near)
-    + (noise, night, dark, glare, blank, lamp, thermal, knocked)
+    for hazard in (
+        clean,
+        thin,
+        relief,
+        steps,
+        rods,
+        fence,
+        near,
+        near_auto,
+        wall,
+        bars,
+        ceiling,
+        stripes,
+    )
+    + (noise, night, dark, dusk, glare, blank, lamp, thermal, knocked)
 }
 
 # Their objects stand out by less than 3 px, so a right value must be within 1 px.

@@ -57,6 +57,7 @@ class CaseScorer:
     right    % of the masked pixels with a value within 3 px or 5 % of the truth; 1 px if `fine`
     wrong    % of them with any other value; the rest have none, which is safe but blind
     close    % of them with a value within half a pixel
+    rms      of the right values' errors, in pixels
     phantom  pixels per million that are 30 % and 3 px nearer than all truth within 7 px
     flying   % of the pixels beside a step whose value is on neither surface; only if `fine`
     """
@@ -74,10 +75,12 @@ class CaseScorer:
     def __call__(self, result: Pixels) -> Figures:
         values = result[self.mask]
         given, error = values > 0, distance(values, self.truth)
+        right = error[given & (error <= self.limit)] / np.float32(PX)
         figures = {
-            "right": percent(given & (error <= self.limit), values.size),
+            "right": 100 * right.size / max(values.size, 1),
             "wrong": percent(given & (error > self.limit), values.size),
             "close": percent(given & (error <= PX // 2), values.size),
+            "rms": float(np.sqrt(np.square(right).sum() / max(right.size, 1))),
             "phantom": 1e4 * percent(result > self.phantom_limit, self.known),
         }
         if self.gaps is not None:

@@ -9,9 +9,9 @@ from typing import Callable, Iterator, Sequence
 
 from matcher import Matcher, Parameter, Refused
 
-# Left alone unless they are asked for: the shape of the blocks; p1 and p2, which only say what the
+# Left alone unless they are asked for: the blocks and the levels; p1 and p2, which only say what the
 # options scale from; the caps, which are on the fused engine's limit; and what no figure sees.
-FIXED = "paired_rows column_shift two_words p1 p2 *.cap *.diagonal.* confidence_gain".split()
+FIXED = "paired_rows scale_shift p1 p2 *.cap confidence_gain".split()
 
 
 def choose(parameters: dict[str, Parameter], patterns: Sequence[str]) -> list[str]:

@@ -32,7 +32,7 @@ class Case(NamedTuple):
     scene: str
     left: Pixels
     right: Pixels
-    disparities: int
+    disparities: int  # 0 is auto.
     scorer: CaseScorer | SetScorer
 
     def file_in(self, folder: Path) -> Path:
@@ -112,7 +112,9 @@ def make_cases(folder: Path, seed: int) -> list[Case]:
         scorer = plain
         if made.truth is not scene.truth or made.mask is not scene.mask:
             scorer = CaseScorer(quantised(made.truth * PX, TOP), made.mask, row in FINE)
-        cases.append(Case(row, name, made_left, made_right, DISPARITIES, scorer))
+        cases.append(
+            Case(row, name, made_left, made_right, 0 if row == "near_auto" else DISPARITIES, scorer)
+        )
     return cases
 
 
