@@ -6,6 +6,7 @@ cstereo_add_library(kernels
   input/adapt.cu
   input/rectify.cu
   input/remap.cu
+  input/shrink.cu
   input/tone.cu
   launch/probe.cu
   navigation/ground.cu
@@ -17,6 +18,7 @@ cstereo_add_library(kernels
   post/output.cu
   post/smooth.cu
   post/speckle.cu
+  post/verification.cu
   sgm/columns.cu
   sgm/rows.cu
   sgm/staged.cu

@@ -47,23 +47,20 @@ constexpr int kStagedThreads = 128;
 constexpr int kStagedBlocks = CSTEREO_BY_ARCH(0, 4);
 constexpr int kStagedPrefetchSteps = 4;
 
-// Fused aggregation: resident blocks, by the pairs in a lane's slice and the descriptors' length.
-template <int kPairs, bool kTwoWords>
+// Fused aggregation: resident blocks, by the pairs in a lane's slice.
+template <int kPairs>
 struct Fused {
-  static constexpr int kRowBlocks = kTwoWords ? CSTEREO_BY_ARCH(6, 4) : CSTEREO_BY_ARCH(8, 6);
-  static constexpr int kColumnBlocks = kTwoWords ? CSTEREO_BY_ARCH(5, 4) : CSTEREO_ON_KEPLER(4, 5);
+  static constexpr int kRowBlocks = CSTEREO_BY_ARCH(8, 6);
+  static constexpr int kColumnBlocks = CSTEREO_ON_KEPLER(4, 5);
 };
 template <>
-struct Fused<6, false> {
+struct Fused<6> {
   static constexpr int kRowBlocks = CSTEREO_BY_ARCH(10, 6);
   static constexpr int kColumnBlocks = CSTEREO_BY_ARCH(8, CSTEREO_ON_KEPLER(4, 5));
 };
 
 // From this many multiprocessors on, a frame is bound by the length of its paths, not their work.
 constexpr int kShortSliceMultiprocessors = 14;
-
-// Whether a column's descriptors of two words are loaded a step ahead, which takes registers.
-constexpr bool kTwoWordsLoadEarly = CSTEREO_ON_KEPLER(false, true);
 
 // The left-right check. The longest piece of a row takes 38 KB of shared memory.
 constexpr int kConsistencyThreads = 128, kConsistencyPiece = 3072;

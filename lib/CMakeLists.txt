@@ -20,6 +20,7 @@ cstereo_add_library(core
   matcher/cpu/engine.cpp
   matcher/cpu/filters.cpp
   matcher/cpu/input.cpp
+  matcher/cpu/level.cpp
   matcher/cpu/output.cpp
   matcher/cpu/pool.cpp
   matcher/cpu/portable.cpp
@@ -38,6 +39,7 @@ cstereo_add_library(core
   matcher/reference/engine.cpp
   matcher/reference/filters.cpp
   matcher/reference/input.cpp
+  matcher/reference/level.cpp
   matcher/reference/output.cpp
   matcher/reference/volume.cpp
   matcher/stages.cpp
@@ -90,6 +92,7 @@ if(CSTEREO_HAS_CUDA)
   target_sources(cstereo_core PRIVATE
     matcher/cuda/calls.cpp
     matcher/cuda/engine.cpp
+    matcher/cuda/level.cpp
     matcher/cuda/partition.cpp
     matcher/cuda/queue.cpp
     matcher/cuda/runtime.cpp

@@ -14,10 +14,11 @@ namespace gst {
 namespace {
 
 constexpr int kFineScale = 256;  // That of a .png map.
+constexpr int kGreatestUnsigned = UINT16_MAX / kFineScale;
 
 void require_unsigned_range(const Options& options) {
-  const int last = options.min_disparity + options.disparities - 1;
-  if (options.min_disparity >= 0 && last <= UINT16_MAX / kFineScale) return;
+  const int last = options.min_disparity + disparities_for(options, 0) - 1;
+  if (options.min_disparity >= 0 && last <= kGreatestUnsigned) return;
   throw OptionError("output=disparity holds 0 to 255, but the search covers " +
                     std::to_string(options.min_disparity) + " to " + std::to_string(last) +
                     "; use output=raw");
@@ -57,7 +58,9 @@ Converter::Converter(Setup setup, const Options& options, Notify notify)
   if (setup_.output == Output::Depth && !metric) {
     throw OptionError("output=depth needs a calibration whose baseline is in metres");
   }
-  if (setup_.output == Output::Disparity) require_unsigned_range(options);
+  if (setup_.output != Output::Disparity) return;
+  require_unsigned_range(options);
+  pipeline_.set_greatest_disparity(kGreatestUnsigned);
 }
 
 void Converter::change(const Options& options) {

@@ -23,14 +23,14 @@ struct MergeBlocks {
   __device__ void merge_left(int x, int y) const {
     const int u = rules::lesser(x, width - 1), v = rules::lesser(y, height - 1);
     const rules::DescriptorImage& left = descriptors.left;
-    const rules::Descriptor merged = blocks.descriptor(left, u << blocks.column_shift, v);
-    const int level = blocks.level(left, u, v);
-    const int step_x = rules::distance(level, blocks.level(left, rules::greater(u - 1, 0), v));
-    const int step_y = rules::distance(level, blocks.level(left, u, rules::greater(v - 1, 0)));
+    const int level = rules::Blocks::level(left, u, v);
+    const int step_x =
+        rules::distance(level, rules::Blocks::level(left, rules::greater(u - 1, 0), v));
+    const int step_y =
+        rules::distance(level, rules::Blocks::level(left, u, rules::greater(v - 1, 0)));
     const std::uint32_t from_left = x > 0 && x < width ? __ldg(penalties->horizontal + step_x) : 0;
     const std::uint32_t from_above = y > 0 && y < height ? __ldg(penalties->vertical + step_y) : 0;
-    to.left(x, y) = {merged.first, from_left | from_above << 16};
-    if (descriptors.two_words()) to.left_second(x, y) = {merged.second, merged.mask};
+    to.left(x, y) = {blocks.descriptor(left, 2 * u, v), from_left | from_above << 16};
     if (to.levels.data != nullptr && to.levels.contains(x, y)) to.levels(x, y) = level;
   }
 
@@ -38,23 +38,17 @@ struct MergeBlocks {
     const BlockLayout& layout = to.layout;
     const int in_bank = rules::small_quotient(four, layout.banks());
     const int place = (four - in_bank * layout.banks()) * layout.bank_fours() + in_bank;
-    const int v = rules::lesser(y, height - 1);
-    to.right[0](place, y) = merged_four(descriptors.right.first, blocks.from_lower[0], four, v);
-    if (!descriptors.two_words()) return;
-    to.right[1](place, y) = merged_four(descriptors.right.second, blocks.from_lower[1], four, v);
-  }
-
-  __device__ uint4 merged_four(const rules::Plane<std::uint32_t>& plane, std::uint32_t from_lower,
-                               int four, int y) const {
-    const std::uint32_t *upper = &plane(0, 2 * y), *lower = upper + plane.stride;
+    const rules::Plane<std::uint32_t>& plane = descriptors.right.words;
+    const std::uint32_t* upper = &plane(0, 2 * rules::lesser(y, height - 1));
+    const std::uint32_t* lower = upper + plane.stride;
     const int first = descriptors.right_index(4 * four, to.layout.depth());
     std::uint32_t words[4];
 #pragma unroll
     for (int i = 0; i < 4; ++i) {
       const int x = rules::clamped(first + i, 0, plane.width - 1);
-      words[i] = rules::merge_rows(__ldg(upper + x), __ldg(lower + x), from_lower);
+      words[i] = rules::merge_rows(__ldg(upper + x), __ldg(lower + x), blocks.from_lower);
     }
-    return make_uint4(words[0], words[1], words[2], words[3]);
+    to.right(place, y) = make_uint4(words[0], words[1], words[2], words[3]);
   }
 };
 
@@ -65,7 +59,7 @@ cudaError_t merge_blocks(const rules::Blocks& blocks, int width, int height,
                          const BlockDescriptors& to, const Launcher& launcher) {
   const int left_threads = rules::round_up(to.layout.width, kWarp);
   return each_pixel(
-      left_threads + to.right[0].width, to.layout.height, launcher,
+      left_threads + to.right.width, to.layout.height, launcher,
       MergeBlocks{blocks, width, height, left_threads, descriptors, &adaptation->penalties, to});
 }
 

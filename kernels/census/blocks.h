@@ -14,7 +14,6 @@ constexpr int kBatch = 4;
 struct BlockLayout {
   int lanes, pairs;   ///< Each lane has a slice of 2 * pairs adjacent disparities.
   int width, height;  ///< In blocks, padded. The width is whole batches.
-  int column_shift;   ///< As in rules::Blocks.
 
   CSTEREO_RULE int depth() const { return 2 * pairs * lanes; }
 
@@ -23,25 +22,21 @@ struct BlockLayout {
   /// block read adjacent addresses.
   CSTEREO_RULE int banks() const { return pairs / 2; }
   CSTEREO_RULE int bank_fours() const {
-    return rules::round_up(rules::divide_up(((width << column_shift) + depth()) / 4, banks()), 8);
+    return rules::round_up(rules::divide_up((2 * width + depth()) / 4, banks()), 8);
   }
 };
 
 /// The penalties are those into a block: P1 and P2 from the left, then from above. They are 0 where
 /// a path enters the searched area, and in the padding, so a path forgets what it met there.
 struct alignas(8) LeftBlock {
-  std::uint32_t first, penalties;
-};
-struct alignas(8) MaskedWord {
-  std::uint32_t second, mask;
+  std::uint32_t word, penalties;
 };
 
 struct BlockDescriptors {
   BlockLayout layout;
   rules::Plane<LeftBlock> left;
-  rules::Plane<MaskedWord> left_second;  ///< With one word, this and right[1] have no data.
-  rules::Plane<uint4> right[2];          ///< Each is banks() * bank_fours() wide.
-  rules::Plane<std::uint8_t> levels;     ///< Without padding. Only filled if it has data.
+  rules::Plane<uint4> right;          ///< It is banks() * bank_fours() wide.
+  rules::Plane<std::uint8_t> levels;  ///< Without padding. Only filled if it has data.
 };
 
 /// Fills `to`, padding included, for `width` by `height` blocks.

@@ -20,10 +20,6 @@ constexpr int kApron = rules::kWindowReachX + 1, kColumns = kThreads - 2 * kApro
 constexpr int kRows = kDescriptorRowMultiple, kHalfRows = kRows / 2;
 constexpr int kWordRows = kHalfRows + 2 * rules::kWindowReachY;
 
-__device__ __forceinline__ Pair difference(Pair a, Pair b) {
-  return HalfMath::excess(a, b) + HalfMath::excess(b, a);
-}
-
 __device__ __forceinline__ Pair toward(Pair value, Pair target, Pair limit) {
   const Pair too_high = HalfMath::excess(HalfMath::excess(target, value), limit);
   const Pair too_low = HalfMath::excess(HalfMath::excess(value, target), limit);
@@ -73,40 +69,18 @@ __device__ __forceinline__ uint2 join_halves(Pair low, Pair high) {
 
 // For a and b + t below 4096 and k >= 12, bit k of b + t - a + 2^k - 1 says a < b + t, and nothing
 // borrows from the other half. So a comparison is an add and a mask, and every fourth a shift.
-template <int kWord, bool kPaired>
+template <bool kPaired>
 __device__ __forceinline__ uint2 compare(const Pair* centre, Pair threshold) {
   Pair halves[2] = {};
 #pragma unroll
   for (int bit = 0; bit < 32; ++bit) {
     if (bit % 4 == 0) halves[bit / 16] >>= 4;
-    if (kWord == 0 && bit >= Census::kFirstComparisons) continue;
-    const rules::Comparison c = Census::comparison(kWord, bit);
-    const Pair* const row = centre + (kPaired ? Census::row_of(kWord, bit) * kThreads : 0);
+    if (bit >= Census::kComparisons) continue;
+    const rules::Comparison c = Census::comparison(bit);
+    const Pair* const row = centre + (kPaired ? Census::row_of(bit) * kThreads : 0);
     const Pair place = 0x1000 * kBoth << bit % 4;
     const Pair bias = opaque(place - kBoth + Census::threshold_sign(bit) * threshold);
     halves[bit / 16] |= (row[c.by * kThreads + c.bx] - row[c.ay * kThreads + c.ax] + bias) & place;
-  }
-  return join_halves(halves[0], halves[1]);
-}
-
-__device__ __forceinline__ uint2 find_masks(const Pair* centre, int least_limit) {
-  Pair spread = 0;
-#pragma unroll
-  for (int i = 0; i < 8; ++i) {
-    const rules::Direction step = rules::direction(i);
-    spread += difference(centre[(step.dy * kThreads + step.dx) * Census::kSpreadStep], *centre);
-  }
-  const Pair limit = (spread >> Census::kSpreadShift & 0x0fff * kBoth) + least_limit * kBoth;
-  const Pair top_bits = 0x8000 * kBoth, bias = top_bits + limit;
-  Pair halves[2] = {};
-#pragma unroll
-  for (int bit = 0; bit < 32; ++bit) {
-    const rules::Comparison c = Census::comparison(1, bit);
-    const Pair a_is_alike = bias - difference(centre[c.ay * kThreads + c.ax], *centre);
-    const bool b_is_centre = c.bx == 0 && c.by == 0;
-    const Pair b_is_alike =
-        b_is_centre ? top_bits : bias - difference(centre[c.by * kThreads + c.bx], *centre);
-    halves[bit / 16] = halves[bit / 16] >> 1 | (a_is_alike & b_is_alike & top_bits);
   }
   return join_halves(halves[0], halves[1]);
 }
@@ -119,13 +93,13 @@ __device__ __forceinline__ std::uint32_t level_and_code(const std::uint16_t* tab
     return __ldg(table + (centre[row * kThreads] >> (16 * half + 3) & 255));
   };
   const std::uint32_t upper = look_up(0), lower = kPaired ? look_up(1) : 0;
-  const std::uint32_t from_lower = Census::bits_of_lower_row(0) >> Census::kFirstComparisons;
+  const std::uint32_t from_lower = Census::bits_of_lower_row() >> Census::kComparisons;
   const std::uint32_t level = ((upper & 255) + (lower & 255) + 1) / 2;
   return kPaired ? level | rules::merge_rows(upper & 0xff00, lower, from_lower << 8) : upper;
 }
 
-template <bool kPaired, bool kTwoWords>
-__global__ void __launch_bounds__(kThreads, kTwoWords ? 2 : tuning::kCensusBlocks)
+template <bool kPaired>
+__global__ void __launch_bounds__(kThreads, tuning::kCensusBlocks)
     descriptors_kernel(TexturePair images, rules::SearchSpace search,
                        const rules::Adaptation* adaptation, rules::Descriptors descriptors,
                        int left_strips) {
@@ -144,33 +118,26 @@ __global__ void __launch_bounds__(kThreads, kTwoWords ? 2 : tuning::kCensusBlock
 
   const rules::DescriptorImage to = is_left ? descriptors.left : descriptors.right;
   const int i = x0 + threadIdx.x;
-  if (threadIdx.x >= kColumns || i >= to.first.width) return;
+  if (threadIdx.x >= kColumns || i >= to.words.width) return;
   const int column = rules::clamped(first_column + threadIdx.x, 0, search.right_end - 1);
   const Pair* const centres =
       tile + rules::kWindowReachY * kThreads + kApron + column - tile_column;
   const Pair threshold = __ldg(&adaptation->census_threshold) * kBoth;
-  const int mask_limit = __ldg(&adaptation->mask_limit);
   const std::uint16_t* const levels = adaptation->levels[is_left ? 0 : 1];
   constexpr int kStep = kPaired ? 2 : 1, kLowerRows = kHalfRows / kStep;
 #pragma unroll 4
   for (int row = 0; row < kLowerRows; ++row) {
     const Pair* const centre = centres + row * kStep * kThreads;
-    const int upper = (blockIdx.y * 2 * kLowerRows + row) * to.first.stride + i;
-    const int lower = upper + kLowerRows * to.first.stride;
-    const auto store = [&](std::uint32_t* plane, uint2 words) {
-      plane[upper] = words.x;
-      plane[lower] = words.y;
-    };
+    const int upper = (blockIdx.y * 2 * kLowerRows + row) * to.words.stride + i;
+    const int lower = upper + kLowerRows * to.words.stride;
     const std::uint32_t upper_level = level_and_code<kPaired>(levels, centre, 0);
     const std::uint32_t lower_level = level_and_code<kPaired>(levels, centre, 1);
     to.level.data[upper] = static_cast<std::uint8_t>(upper_level);
     to.level.data[lower] = static_cast<std::uint8_t>(lower_level);
-    constexpr int kCodeShift = Census::kFirstComparisons - 8;
-    const uint2 words = compare<0, kPaired>(centre, threshold);
-    store(to.first.data, make_uint2(words.x | (upper_level & 0xff00) << kCodeShift,
-                                    words.y | (lower_level & 0xff00) << kCodeShift));
-    if (kTwoWords) store(to.second.data, compare<1, false>(centre, threshold));
-    if (kTwoWords && is_left) store(to.mask.data, find_masks(centre, mask_limit));
+    constexpr int kCodeShift = Census::kComparisons - 8;
+    const uint2 words = compare<kPaired>(centre, threshold);
+    to.words.data[upper] = words.x | (upper_level & 0xff00) << kCodeShift;
+    to.words.data[lower] = words.y | (lower_level & 0xff00) << kCodeShift;
   }
 }
 
@@ -179,13 +146,11 @@ __global__ void __launch_bounds__(kThreads, kTwoWords ? 2 : tuning::kCensusBlock
 cudaError_t make_descriptors(TexturePair images, const rules::SearchSpace& search, bool paired_rows,
                              const rules::Adaptation* adaptation,
                              const rules::Descriptors& descriptors, const Launcher& launcher) {
-  const int left_strips = rules::divide_up(descriptors.left.first.width, kColumns);
+  const int left_strips = rules::divide_up(descriptors.left.words.width, kColumns);
   const int image_rows = rules::round_up(search.height, 2) * (paired_rows ? 2 : 1);
-  const dim3 grid(left_strips + rules::divide_up(descriptors.right.first.width, kColumns),
+  const dim3 grid(left_strips + rules::divide_up(descriptors.right.words.width, kColumns),
                   rules::divide_up(image_rows, kRows));
-  const auto kernel = descriptors.two_words() ? descriptors_kernel<false, true>
-                      : paired_rows           ? descriptors_kernel<true, false>
-                                              : descriptors_kernel<false, false>;
+  const auto kernel = paired_rows ? descriptors_kernel<true> : descriptors_kernel<false>;
   return launch(kernel, grid, kThreads, 0, launcher, images, search, adaptation, descriptors,
                 left_strips);
 }

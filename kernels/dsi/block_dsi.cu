@@ -20,7 +20,6 @@ __device__ __forceinline__ uint4 as_bytes(const Slice<kPairs>& costs) {
                     __byte_perm(twos[0], twos[1], 0x7632), __byte_perm(twos[2], twos[3], 0x7632));
 }
 
-template <bool kTwoWords>
 struct WriteCosts {
   BlockDescriptors descriptors;
   int width;
@@ -29,7 +28,7 @@ struct WriteCosts {
   __device__ void operator()(int thread, int y) const {
     const int lanes = descriptors.layout.lanes;
     const int batch = rules::small_quotient(thread, lanes), lane = thread - batch * lanes;
-    CostBatch<kPairs, kTwoWords> source;
+    CostBatch<kPairs> source;
     source.load(descriptors, batch, y, 2 * kPairs * lane);
 #pragma unroll
     for (int c = 0; c < kBatch; ++c) {
@@ -42,19 +41,16 @@ struct WriteCosts {
 
 }  // namespace
 
-BlockLayout dsi_layout(int width, int height, int disparities, int column_shift) {
-  return {rules::divide_up(disparities, 2 * kPairs), kPairs, rules::round_up(width, kBatch), height,
-          column_shift};
+BlockLayout dsi_layout(int width, int height, int disparities) {
+  return {rules::divide_up(disparities, 2 * kPairs), kPairs, rules::round_up(width, kBatch),
+          height};
 }
 
 cudaError_t block_dsi(const BlockDescriptors& descriptors, int width, int height,
                       std::uint8_t* volume, const Launcher& launcher) {
   const int threads = descriptors.layout.width / kBatch * descriptors.layout.lanes;
   uint4* const cells = reinterpret_cast<uint4*>(volume);
-  if (descriptors.left_second.data != nullptr) {
-    return each_pixel(threads, height, launcher, WriteCosts<true>{descriptors, width, cells});
-  }
-  return each_pixel(threads, height, launcher, WriteCosts<false>{descriptors, width, cells});
+  return each_pixel(threads, height, launcher, WriteCosts{descriptors, width, cells});
 }
 
 }  // namespace kernels

@@ -7,7 +7,7 @@ namespace cstereo {
 namespace kernels {
 
 /// The layout that the descriptors must have. Its depth is that of the volume.
-BlockLayout dsi_layout(int width, int height, int disparities, int column_shift);
+BlockLayout dsi_layout(int width, int height, int disparities);
 
 /// Writes the dense volume [y][x][d] of `width` by `height` blocks.
 cudaError_t block_dsi(const BlockDescriptors& descriptors, int width, int height,

@@ -8,10 +8,9 @@
 namespace cstereo {
 namespace kernels {
 
-/// Blocks with two words are one pixel wide, and the others two.
-template <int kPairs, bool kTwoWords>
+template <int kPairs>
 struct CostBatch {
-  static constexpr int kCells = 2 * kPairs, kWords = kTwoWords ? 2 : 1, kStep = kTwoWords ? 1 : 2;
+  static constexpr int kCells = 2 * kPairs, kStep = 2;
   static constexpr int kFours = kCells / 4 + kStep;  ///< From one batch to the next, kStep are new.
 
   /// The first four of the window of batch number `batch`, for the slice from disparity `d0`.
@@ -20,7 +19,7 @@ struct CostBatch {
     return batch * kStep + (layout.depth() - d0 - kCells) / 4;
   }
 
-  /// Where a row of the right planes has it.
+  /// Where a row of the right plane has it.
   static __device__ __forceinline__ unsigned place_of(unsigned four, unsigned bank_fours) {
     return four % (kPairs / 2) * bank_fours + four / (kPairs / 2);
   }
@@ -28,16 +27,13 @@ struct CostBatch {
   /// Sets four number `i` of the window.
   __device__ __forceinline__ void load_right(const BlockDescriptors& from, int i, unsigned place,
                                              int y) {
-    const unsigned at = y * from.right[0].stride + place;
-#pragma unroll
-    for (int word = 0; word < kWords; ++word) {
-      const uint4 four = __ldg(from.right[word].data + at);
-      std::uint32_t* const to = window[word] + 4 * i;
-      to[0] = four.x;
-      to[1] = four.y;
-      to[2] = four.z;
-      to[3] = four.w;
-    }
+    const unsigned at = y * from.right.stride + place;
+    const uint4 four = __ldg(from.right.data + at);
+    std::uint32_t* const to = window + 4 * i;
+    to[0] = four.x;
+    to[1] = four.y;
+    to[2] = four.z;
+    to[3] = four.w;
   }
 
   __device__ __forceinline__ void load_left(const BlockDescriptors& from, int batch, int y) {
@@ -47,12 +43,6 @@ struct CostBatch {
       const uint4 two = __ldg(reinterpret_cast<const uint4*>(from.left.data + at) + c / 2);
       left[c] = {two.x, two.y};
       left[c + 1] = {two.z, two.w};
-      if (kTwoWords) {
-        const uint4 more =
-            __ldg(reinterpret_cast<const uint4*>(from.left_second.data + at) + c / 2);
-        left_second[c] = {more.x, more.y};
-        left_second[c + 1] = {more.z, more.w};
-      }
     }
   }
 
@@ -66,26 +56,20 @@ struct CostBatch {
 
   /// rules::cost for block c of the batch.
   __device__ __forceinline__ Slice<kPairs> costs(int c) const {
-    const std::uint32_t masked = kTwoWords ? rules::masked_bits_cost(left_second[c].mask) : 0;
     Slice<kPairs> slice;
 #pragma unroll
     for (int i = 0; i < kPairs; ++i) {
-      const Pair both = shift_add<16>(distance(c, kPairs + i) + masked, distance(c, i) + masked);
-      slice[i] = kTwoWords ? both >> 1 & 0x7fff * kBoth : both;
+      slice[i] = shift_add<16>(distance(c, kPairs + i), distance(c, i));
     }
     return slice;
   }
 
   __device__ __forceinline__ std::uint32_t distance(int c, int cell) const {
-    const int at = kCells + c * kStep - cell;
-    const std::uint32_t first = __popc(left[c].first ^ window[0][at]);
-    const MaskedWord& word = left_second[c];
-    return first + (kTwoWords ? __popc((word.second ^ window[kWords - 1][at]) & word.mask) : 0);
+    return __popc(left[c].word ^ window[kCells + c * kStep - cell]);
   }
 
-  std::uint32_t window[kWords][4 * kFours];
+  std::uint32_t window[4 * kFours];
   LeftBlock left[kBatch];
-  MaskedWord left_second[kBatch];
 };
 
 }  // namespace kernels

@@ -8,7 +8,6 @@ namespace cstereo {
 namespace kernels {
 namespace {
 
-template <bool kTwoWords>
 __global__ void __launch_bounds__(tuning::kConsistencyThreads)
     consistency_kernel(rules::Consistency check, rules::Plane<const rules::Winner> winners,
                        rules::Plane<rules::Match> matches, int piece) {
@@ -19,10 +18,10 @@ __global__ void __launch_bounds__(tuning::kConsistencyThreads)
   for (int i = threadIdx.x; i < count; i += blockDim.x) claims[i] = rules::kUnclaimed;
   __syncthreads();
 
-  const rules::Consistency::Row row = check.row_at<kTwoWords>(winners, y);
+  const rules::Consistency::Row row = check.row_at(winners, y);
   const int end = rules::lesser(search.width, x0 + count);
   for (int x = rules::greater(0, x0 - search.disparities) + threadIdx.x; x < end; x += blockDim.x) {
-    const rules::Candidate candidate = check.evaluate<kTwoWords>(row, x);
+    const rules::Candidate candidate = check.evaluate(row, x);
     const unsigned index = check.claim_index(x - x0, rules::claimed_disparity(candidate.claim));
     if (index < static_cast<unsigned>(count)) atomicMin(&claims[index], candidate.claim);
     if (static_cast<unsigned>(x - x0) < static_cast<unsigned>(piece)) {
@@ -46,11 +45,9 @@ cudaError_t check_consistency(const rules::Consistency& check,
   const rules::SearchSpace& search = check.search;
   const int pieces = rules::divide_up(search.width, tuning::kConsistencyPiece);
   const int piece = rules::divide_up(search.width, pieces);
-  const auto kernel =
-      check.descriptors.two_words() ? consistency_kernel<true> : consistency_kernel<false>;
   return launch(
-      kernel, dim3(pieces, search.height),
-      fit_threads(kernel, tuning::kConsistencyThreads, launcher),
+      consistency_kernel, dim3(pieces, search.height),
+      fit_threads(consistency_kernel, tuning::kConsistencyThreads, launcher),
       piece * sizeof(rules::Candidate) + (piece + search.disparities) * sizeof(std::uint32_t),
       launcher, check, winners, matches, piece);
 }

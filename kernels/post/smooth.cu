@@ -1,9 +1,10 @@
 // A block first puts the medians of a tile, with the apron that its taps reach, in shared memory: a
 // thread walks down a column and sorts each row's three values once for three medians.
 //
-// A tile has two words for each pixel. One packs its disparity, its quality and a 1 into fields
-// that are wide enough for their sums over all the taps; the other has its grey level in place of
-// the disparity. So a tap is two subtractions, two comparisons, and an addition to one of two sums.
+// A tile has two words for each pixel. One is its disparity as a float, since a GPU compares a
+// float's magnitude in one instruction, and has more units for floats. Every value is a small whole
+// number, so nothing is rounded. The other word packs its grey level, its quality and a 1 into
+// fields that are wide enough for their sums over all the taps.
 #include "kernels/post/smooth.h"
 
 #include "kernels/launch/launch.cuh"
@@ -19,92 +20,156 @@ constexpr int kColumns = tuning::kSmoothColumns;
 constexpr int kWalks = tuning::kSmoothRuns, kWalkRows = tuning::kSmoothRunRows;
 constexpr int kThreads = kColumns * kWalks;
 constexpr int kTileWidth = kColumns - 2 * kApronX;
-constexpr int kQualityShift = 5, kValueShift = 18;
-constexpr std::uint32_t kNothing = 0xC0000000U;  // Far from every value, modulo 2^32 too.
+constexpr int kQualityShift = 5, kLevelShift = 18;
+constexpr std::uint32_t kOutside = 0xC0000000U;  // Far from every level, modulo 2^32 too.
 
 struct alignas(8) Entry {
-  std::uint32_t by_disparity, by_level;
+  float disparity;  // Biased.
+  std::uint32_t packed;
 };
+
+// The floats round 1.5 * 2^23 are the whole numbers, so an addition converts to them and from them.
+constexpr int kBiasBits = 0x4B400000;
+__device__ __forceinline__ float biased(int value) {
+  return __int_as_float(value + kBiasBits);
+}
+__device__ __forceinline__ int unbiased(float value) {
+  return __float_as_int(value) - kBiasBits;
+}
+
+// 1 or 0.
+__device__ __forceinline__ float is_within(float rise, float limit) {
+  return fabsf(rise) <= limit ? 1.0F : 0.0F;
+}
 
 CSTEREO_RULE constexpr int tile_height(int reach_y) {
   return kWalks * kWalkRows - 2 * reach_y * Rule::kStepY;
 }
 
+// Three biased disparities.
 struct Sorted {
-  int low, middle, high;
-};
+  float low, middle, high;
 
-__device__ __forceinline__ int middle_of(int a, int b, int c) {
-  return max(min(a, b), min(max(a, b), c));
-}
-
-__device__ __forceinline__ Sorted sort(int a, int b, int c) {
-  const int low = min(min(a, b), c), high = max(max(a, b), c);
-  return {low, a + b + c - low - high, high};
-}
-
-// The taps whose value is within `tolerance` of `value`.
-struct Tally {
-  std::uint32_t floor, limit, sums;
-
-  __device__ Tally(int value, int tolerance)
-      : floor(static_cast<std::uint32_t>(value - tolerance) << kValueShift),
-        limit((2U * tolerance + 1) << kValueShift),
-        sums(0) {}
-
-  __device__ Rule::Votes votes() const {
-    return {static_cast<int>(sums % (1U << kQualityShift)),
-            static_cast<int>(sums % (1U << kValueShift) >> kQualityShift)};
+  // Adds Rule::pull of each.
+  __device__ void pull(float median, float& sum) const {
+    const float rises[] = {low - median, middle - median, high - median};
+#pragma unroll
+    for (int i = 0; i < 3; ++i) {
+      sum = fmaf(is_within(rises[i], Rule::kMedianTolerance), rises[i], sum);
+    }
   }
 };
 
-// Counts a tap as agreeing, or else as alike, or not at all. The compiler would select, not
-// predicate, which takes two instructions more.
-__device__ __forceinline__ void count_tap(Entry tap, Tally& agreeing, Tally& alike) {
-  const std::uint32_t rise = tap.by_disparity - agreeing.floor, step = tap.by_level - alike.floor;
-#ifdef __CUDA_ARCH__
-  asm("{ .reg .pred agrees, is_alike;"
-      "  setp.lt.u32 agrees, %2, %3;"
-      "  setp.lt.and.u32 is_alike, %4, %5, !agrees;"
-      "  @agrees add.u32 %0, %0, %2;"
-      "  @is_alike add.u32 %1, %1, %4; }"
-      : "+r"(agreeing.sums), "+r"(alike.sums)
-      : "r"(rise), "r"(agreeing.limit), "r"(step), "r"(alike.limit));
-#else
-  if (rise < agreeing.limit) {
-    agreeing.sums += rise;
-  } else if (step < alike.limit) {
-    alike.sums += step;
-  }
-#endif
+__device__ __forceinline__ float middle_of(float a, float b, float c) {
+  return fmaxf(fminf(a, b), fminf(fmaxf(a, b), c));
 }
+
+__device__ __forceinline__ Sorted sort(float a, float b, float c) {
+  const float low = fminf(fminf(a, b), c), high = fmaxf(fmaxf(a, b), c);
+  return {low, (a - low) + (b - high) + c, high};
+}
+
+__device__ __forceinline__ Rule::Votes votes_in(std::uint32_t sums) {
+  return {static_cast<int>(sums % (1U << kQualityShift)),
+          static_cast<int>(sums % (1U << kLevelShift) >> kQualityShift)};
+}
+
+// The taps of the pixel at `centre`, numbered so that i and -i are opposite.
+template <bool kPairedRows>
+class Taps {
+ public:
+  __device__ Taps(const Entry* centre, int tolerance) : centre_(centre), tolerance_(tolerance) {}
+
+  // Counts each tap as agreeing, or else as alike, or not at all. The compiler would select, not
+  // predicate, which takes two instructions more.
+  __device__ __forceinline__ void vote(int alike_grey, std::uint32_t& agreeing,
+                                       std::uint32_t& alike) const {
+    const float tolerance = biased(tolerance_) - biased(0);
+    const std::uint32_t darkest = ((centre_->packed >> kLevelShift) - alike_grey) << kLevelShift;
+    const std::uint32_t span = (2U * alike_grey + 1) << kLevelShift;
+#pragma unroll
+    for (int i = -kLast; i <= kLast; ++i) {
+      if (!has(i)) continue;
+      asm("{ .reg .pred agrees, is_alike;"
+          "  setp.le.f32 agrees, %2, %3;"
+          "  setp.lt.and.u32 is_alike, %4, %5, !agrees;"
+          "  @agrees add.u32 %0, %0, %4;"
+          "  @is_alike add.u32 %1, %1, %4; }"
+          : "+r"(agreeing), "+r"(alike)
+          : "f"(fabsf(rise(i))), "f"(tolerance), "r"(at(i).packed - darkest), "r"(span));
+    }
+  }
+
+  // The mean of rules::Smoothing.
+  __device__ __forceinline__ int operator()(int spread) const {
+    const float narrow = biased(spread) - biased(0), widening = biased(tolerance_) - biased(spread);
+    float rises = biased(0), count = biased(1);
+#pragma unroll
+    for (int i = 1; i <= kLast; ++i) {
+      if (!has(i)) continue;
+      const float limit = fmaf(is_within(rise(i) + rise(-i), 2 * narrow), widening, narrow);
+      const float a = is_within(rise(i), limit), b = is_within(rise(-i), limit);
+      rises = fmaf(a, rise(i), fmaf(b, rise(-i), rises));
+      count += a + b;
+    }
+    const int n = unbiased(count), above_least = unbiased(rises) + n * tolerance_;
+    return unbiased(centre_->disparity) - tolerance_ +
+           rules::small_quotient(2 * above_least + n, 2 * n);
+  }
+
+ private:
+  static constexpr int kRow = 2 * Rule::kReachX + 1;
+  static constexpr int kLast = Rule::reach_y(kPairedRows) * kRow + Rule::kReachX;
+
+  static __device__ __forceinline__ int row(int i) {
+    return (i + kLast) / kRow - kLast / kRow;
+  }
+  static __device__ __forceinline__ bool has(int i) {
+    return Rule::has_tap(kPairedRows, i - row(i) * kRow, row(i));
+  }
+  __device__ __forceinline__ Entry at(int i) const {
+    return centre_[row(i) * Rule::kStepY * kColumns + (i - row(i) * kRow) * Rule::kStepX];
+  }
+  __device__ __forceinline__ float rise(int i) const {
+    return at(i).disparity - centre_->disparity;
+  }
+
+  const Entry* centre_;
+  int tolerance_;
+};
 
 // With kInside, all that the walk reads is within the image.
 template <bool kInside>
 __device__ __forceinline__ void walk_column(const Rule& rule, rules::Plane<const rules::Match> from,
                                             int x, int y0, Entry* entries) {
-  int disparities[kWalkRows + 2];
-  std::uint32_t by_level[kWalkRows + 2];
-  Sorted rows[kWalkRows + 2];
   const rules::Match* at = from.data + ((y0 - 1) * from.stride + x);
+  Sorted a = {}, b = {};
+  Entry middle = {};
 #pragma unroll
-  for (int i = 0; i < kWalkRows + 2; ++i, at += from.stride) {
-    const auto has = [&](int aside) { return kInside || from.contains(x + aside, y0 - 1 + i); };
-    disparities[i] = has(0) ? at->disparity : rules::kNoMatch;
-    by_level[i] = has(0) ? at->level << kValueShift | at->quality << kQualityShift | 1 : kNothing;
-    rows[i] = sort(has(-1) ? at[-1].disparity : rules::kNoMatch, disparities[i],
-                   has(1) ? at[1].disparity : rules::kNoMatch);
-  }
-#pragma unroll
-  for (int i = 0; i < kWalkRows; ++i) {
-    const Sorted &a = rows[i], &b = rows[i + 1], &c = rows[i + 2];
-    // A pixel outside has at most 3 neighbours inside, so its median is no match.
-    const int median =
-        middle_of(max(max(a.low, b.low), c.low), middle_of(a.middle, b.middle, c.middle),
-                  min(min(a.high, b.high), c.high));
-    const int disparity = rule.median ? median : disparities[i + 1];
-    const std::uint32_t value = disparity == rules::kNoMatch ? kNothing : disparity << kValueShift;
-    entries[i * kColumns] = {value | by_level[i + 1] % (1U << kValueShift), by_level[i + 1]};
+  for (int i = -1; i <= kWalkRows; ++i, at += from.stride) {
+    const auto has = [&](int aside) { return kInside || from.contains(x + aside, y0 + i); };
+    const auto value = [&](int aside) {
+      return biased(has(aside) ? at[aside].disparity : rules::kNoMatch);
+    };
+    const Entry below = {
+        value(0), has(0) ? at->level << kLevelShift | at->quality << kQualityShift | 1 : kOutside};
+    const Sorted c = sort(value(-1), below.disparity, value(1));
+    if (i > 0) {
+      // A pixel outside has at most 3 neighbours inside, so its median is no match.
+      const float median =
+          middle_of(fmaxf(fmaxf(a.low, b.low), c.low), middle_of(a.middle, b.middle, c.middle),
+                    fminf(fminf(a.high, b.high), c.high));
+      float pulls = biased(4);
+      a.pull(median, pulls);
+      b.pull(median, pulls);
+      c.pull(median, pulls);
+      const float drawn = biased(unbiased(median) + (unbiased(pulls) >> 3));
+      if (rule.median) middle.disparity = rule.mean ? drawn : median;
+      entries[(i - 1) * kColumns] = middle;
+    }
+    a = b;
+    b = c;
+    middle = below;
   }
 }
 
@@ -133,22 +198,14 @@ __global__ void __launch_bounds__(kThreads, tuning::kSmoothBlocks)
     const int y = static_cast<unsigned>(i) / kTileWidth, x = i - y * kTileWidth;
     if (x0 + x >= to.width) continue;
     const Entry* centre = tile + (y + kApronY) * kColumns + x + kApronX;
-    const rules::Match own = {static_cast<std::int16_t>(centre->by_disparity >> kValueShift),
-                              static_cast<std::uint8_t>(centre->by_level >> kQualityShift),
-                              static_cast<std::uint8_t>(centre->by_level >> kValueShift)};
-    Tally agreeing(own.disparity, rule.tolerance), alike(own.level, alike_grey);
-#pragma unroll
-    for (int v = -kReachY; v <= kReachY; ++v) {
-#pragma unroll
-      for (int u = -Rule::kReachX; u <= Rule::kReachX; ++u) {
-        if (!Rule::has_tap(kPairedRows, u, v)) continue;
-        count_tap(centre[v * Rule::kStepY * kColumns + u * Rule::kStepX], agreeing, alike);
-      }
-    }
-    const Rule::Votes agree = agreeing.votes();
-    const int sum = (agreeing.sums >> kValueShift) + agree.count * (own.disparity - rule.tolerance);
-    to(x0 + x, y0 + y) = centre->by_disparity >= kNothing ? rules::Estimate{rules::kNoMatch, 0, 0}
-                                                          : rule(own, agree, sum, alike.votes());
+    const rules::Match own = {static_cast<std::int16_t>(unbiased(centre->disparity)),
+                              static_cast<std::uint8_t>(centre->packed >> kQualityShift), 0};
+    const Taps<kPairedRows> taps(centre, rule.tolerance);
+    std::uint32_t agreeing = 0, alike = 0;
+    taps.vote(alike_grey, agreeing, alike);
+    to(x0 + x, y0 + y) = own.disparity == rules::kNoMatch
+                             ? rules::Estimate{rules::kNoMatch, 0, 0}
+                             : rule(own, votes_in(agreeing), votes_in(alike), taps);
   }
 }
 

@@ -8,11 +8,12 @@
 namespace cstereo {
 namespace rules {
 
-constexpr int kNoMatch = -1;
+/// It is too far from any disparity to agree with it.
+constexpr int kNoMatch = -1024;
 
 struct alignas(4) Match {
   std::int16_t disparity;  ///< In 1/16 px above the least that is searched, or kNoMatch.
-  std::uint8_t quality;    ///< The pixel's own evidence for it.
+  std::uint8_t quality;    ///< The pixel's own evidence for it. It is odd only if it was measured.
   std::uint8_t level;      ///< The pixel's denoised grey.
 };
 
@@ -32,17 +33,15 @@ struct alignas(8) Candidate {
   std::uint32_t claim;
 };
 
-/// What a match's quality is made of, besides the adaptation's offset and gains. Quality runs from
-/// 0 to 255. The weights are in 1/16 of its unit for each bit of cost, and the last five in its
+/// What a match's quality is made of, besides the adaptation's offset and gain. Quality runs from
+/// 0 to 255. The weights are in 1/16 of its unit for each bit of cost, and the last four in its
 /// unit.
 struct QualityRule {
-  int margin_weight;     ///< It rises with the winner's lead,
-  int most_margin;       ///< up to a lead of so many bits.
+  int margin_weight;     ///< It rises with the winner's lead.
   int sum_weight;        ///< It falls with the winner's sum,
   int cost_weight;       ///< and with the pixel's own cost.
   int slope_bonus;       ///< For a cost that rises beside the winner.
   int most_contrast;     ///< The most that a step in grey along the row adds.
-  int most_grey;         ///< The most that unlike greys in the two images take away.
   int clipped_penalty;   ///< For a white pixel, which has no texture left.
   int occluded_penalty;  ///< For losing the left-right check.
 };
@@ -79,61 +78,48 @@ struct Consistency {
   struct Row {
     const Winner *own, *other;  ///< The row's blocks, and those that it touches above or below.
     int last_block;
-    const std::uint32_t *left_first, *left_second, *left_mask, *right_first, *right_second;
-    const std::uint8_t *left_levels, *right_levels;
+    const std::uint32_t *left_words, *right_words;
+    const std::uint8_t* left_levels;
     int image_y;
     Span left_span, right_span;
-    int quality_offset, contrast_gain, grey_gain;
+    int quality_offset, contrast_gain;
 
-    template <bool kTwoWords>
-    CSTEREO_RULE Descriptor left_at(int x) const {
-      return {left_first[x], kTwoWords ? left_second[x] : 0, kTwoWords ? left_mask[x] : 0};
-    }
-    template <bool kTwoWords>
-    CSTEREO_RULE int cost_at(const Descriptor& left, int at, int aside = 0) const {
-      return cost(left, {(right_first + at)[aside], kTwoWords ? (right_second + at)[aside] : 0, 0},
-                  kTwoWords);
+    CSTEREO_RULE int cost_at(std::uint32_t left, int at, int aside = 0) const {
+      return cost(left, (right_words + at)[aside]);
     }
   };
 
-  template <bool kTwoWords>
   CSTEREO_RULE Row row_at(const Plane<const Winner>& winners, int y) const {
     const DescriptorImage &left = descriptors.left, &right = descriptors.right;
     const int origin = descriptors.right_index(0, 0);
     return {held(&winners(0, Blocks::rows().own(y))),
             held(&winners(0, Blocks::rows().other(y, search.height))),
             winners.width - 1,
-            held(&left.first(0, y)),
-            kTwoWords ? held(&left.second(0, y)) : nullptr,
-            kTwoWords ? held(&left.mask(0, y)) : nullptr,
-            held(&right.first(origin, y)),
-            kTwoWords ? held(&right.second(origin, y)) : nullptr,
+            held(&left.words(0, y)),
+            held(&right.words(origin, y)),
             held(&left.level(0, y)),
-            held(&right.level(origin, y)),
             image_row(y),
             left_margins.row(image_row(y)),
             right_margins.row(image_row(y)),
             adaptation->quality_offset,
-            adaptation->contrast_gain,
-            adaptation->grey_gain};
+            adaptation->contrast_gain};
   }
 
   /// Puts an edge that runs through a block in its true place: a pixel may take the winner of the
   /// block that it touches above or below, or else beside it.
-  template <bool kTwoWords>
-  CSTEREO_RULE Winner refine(const Row& row, const Descriptor& left, int x) const {
-    const int column = x >> blocks.column_shift;
-    const int beside = lesser(column + (x & blocks.column_shift), row.last_block);
+  CSTEREO_RULE Winner refine(const Row& row, std::uint32_t left, int x) const {
+    const int column = x >> 1;
+    const int beside = lesser(column + (x & 1), row.last_block);
     const Winner own = row.own[column], rivals[2] = {row.other[column], row.own[beside]};
     const int d = own.disparity();
     if (greater(distance(rivals[0].disparity(), d), distance(rivals[1].disparity(), d)) <= 1) {
       return own;
     }
     Winner best = own;
-    int least = row.cost_at<kTwoWords>(left, x - d) - switch_margin;
+    int least = row.cost_at(left, x - d) - switch_margin;
     CSTEREO_UNROLL
     for (int i = 0; i < 2; ++i) {
-      const int rival_cost = row.cost_at<kTwoWords>(left, x - rivals[i].disparity());
+      const int rival_cost = row.cost_at(left, x - rivals[i].disparity());
       if (distance(rivals[i].disparity(), d) <= 1 || rival_cost >= least) continue;
       best = rivals[i];
       least = rival_cost;
@@ -141,14 +127,13 @@ struct Consistency {
     return best;
   }
 
-  template <bool kTwoWords>
   CSTEREO_RULE Candidate evaluate(const Row& row, int x) const {
-    const Descriptor left = row.left_at<kTwoWords>(x);
-    const Winner winner = refine<kTwoWords>(row, left, x);
+    const std::uint32_t left = row.left_words[x];
+    const Winner winner = refine(row, left, x);
     const int d = winner.disparity(), last = search.disparities - 1;
-    const int here = row.cost_at<kTwoWords>(left, x - d);
-    const int below = row.cost_at<kTwoWords>(left, x - d, 1) - here;
-    const int above = row.cost_at<kTwoWords>(left, x - d, -1) - here;
+    const int here = row.cost_at(left, x - d);
+    const int below = row.cost_at(left, x - d, 1) - here;
+    const int above = row.cost_at(left, x - d, -1) - here;
     const int fraction = subpixel ? fit_lines(below, above) : 0;
     const int disparity = clamped(16 * d + fraction, 0, 16 * last);
     const int score = quality_of(row, winner, here, greater(below, above), x);
@@ -181,14 +166,12 @@ struct Consistency {
     const int level = row.left_levels[x];
     const int contrast = distance(row.left_levels[greater(x - 1, 0)],
                                   row.left_levels[lesser(x + 1, search.width - 1)]);
-    const int unlike = distance(level, row.right_levels[x - winner.disparity()]);
-    const int lead = lesser(winner.margin(), quality.most_margin) * quality.margin_weight >> 4;
+    const int lead = winner.margin() * quality.margin_weight >> 4;
     const int texture = lesser(contrast * row.contrast_gain >> 4, quality.most_contrast) +
                         (slope > 0 ? quality.slope_bonus : 0);
     const int doubt = ((winner.sum() * quality.sum_weight + own_cost * quality.cost_weight) >> 4) +
-                      lesser(unlike * row.grey_gain >> 4, quality.most_grey) +
                       (level >= kWhite ? quality.clipped_penalty : 0);
-    return clamped(row.quality_offset + lead + texture - doubt, 0, 255);
+    return (clamped(row.quality_offset + lead + texture - doubt, 0, 255) & ~1) | !winner.carried();
   }
 
   /// `owner` is the least claim on the right pixel that the candidate has matched. A match that
@@ -199,7 +182,7 @@ struct Consistency {
     const bool nearer = d > owner_d && (candidate.claim >> 16) < (owner >> 16) + near_slack;
     if (left_right && distance(d, owner_d) > kClaimTolerance && !nearer) {
       candidate.match.disparity = kNoMatch;
-      candidate.match.quality = greater(candidate.match.quality - quality.occluded_penalty, 0);
+      candidate.match.quality = greater(candidate.match.quality - quality.occluded_penalty, 0) & ~1;
     }
     return candidate.match;
   }

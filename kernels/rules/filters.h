@@ -13,14 +13,20 @@ struct alignas(4) Estimate {
   std::uint8_t evidence;  ///< What it adds to its connected component: see Speckles.
 };
 
-/// A value with less confidence may only have been carried there by the paths, or filled in.
+/// A measured value has at least this confidence. One that the paths only carried there, or that
+/// was filled in, has less.
 constexpr int kLeastMeasuredConfidence = 64;
 
-/// First a 3x3 median, in which no match, or a pixel outside, is the lowest value. Then each pixel
-/// looks at a grid of 5x5 taps, or in paired rows at every other one of 5x3. Those near its own
-/// disparity agree, and their mean is its new disparity. Those that do not, but are alike in grey,
-/// are probably on the same surface, so they speak against it unless they are sure of their own
-/// match. The rest do not count: a thin object is not judged by the background round it.
+/// First a 3x3 median, in which no match, or a pixel outside, is the lowest value. Each of the nine
+/// that is within a pixel of the median then draws it an eighth of the way.
+///
+/// Then each pixel looks at a grid of 5x5 taps, or in paired rows at every other one of 5x3. Those
+/// near its own disparity agree. Those that do not, but are alike in grey, are probably on the same
+/// surface, so they speak against it unless they are sure of their own match. The rest do not
+/// count: a thin object is not judged by the background round it.
+///
+/// Its new disparity is a mean of fewer taps, so that a small step stays a step: those that are
+/// within the spread that noise would give, and opposite pairs that lie on a line through it.
 struct Smoothing {
   static constexpr int kReachX = 2, kStepX = 4, kStepY = 3;
   static CSTEREO_RULE constexpr int reach_y(bool paired_rows) { return paired_rows ? 1 : 2; }
@@ -37,33 +43,52 @@ struct Smoothing {
     int quality, toll;
     CSTEREO_RULE int of(Votes votes) const { return quality * votes.quality - toll * votes.count; }
   };
-  static constexpr int kOwnWeight = 320, kContradiction = 9;
+  static constexpr int kOwnWeight = 320, kContradiction = 9, kMedianTolerance = 16;
 
   bool median, mean, paired_rows;
   int tolerance;  ///< Of a tap that agrees, in 1/16 px.
+  /// In 1/16 px: `least`, plus `gain` / 256 for each unit by which the taps' quality is below
+  /// `sure`.
+  struct Spread {
+    int least, sure, gain;
+  } spread;
   Weight agreeing, alike;
   int least_support;    ///< In units of quality. A pixel with less gets no value.
   int free_support;     ///< Only the support above this is evidence.
   int confidence_gain;  ///< In 1/64. It sets where 192 lies: under 1 % are wrong from there on.
 
-  /// The pixel itself is among the taps that agree.
-  CSTEREO_RULE Estimate operator()(Match own, Votes agree, int disparity_sum, Votes others) const {
+  /// In eighths of 1/16 px: how far one of the nine values draws their median.
+  static CSTEREO_RULE int pull(int value, int median) {
+    return distance(value, median) <= kMedianTolerance ? value - median : 0;
+  }
+
+  CSTEREO_RULE int spread_at(int mean_quality) const {
+    return lesser(spread.least + (greater(spread.sure - mean_quality, 0) * spread.gain >> 8),
+                  tolerance);
+  }
+
+  /// The pixel itself is among the taps that agree. `mean_within(spread)` gives the mean of it and
+  /// of each pair of opposite taps: those of the two that are within the spread of it, or within
+  /// the tolerance if their midpoint is within the spread.
+  template <typename MeanWithin>
+  CSTEREO_RULE Estimate operator()(Match own, Votes agree, Votes others,
+                                   const MeanWithin& mean_within) const {
     const int support = (kOwnWeight * own.quality + agreeing.of(agree) + alike.of(others)) >> 9;
     if (support < least_support) return {kNoMatch, 0, 0};
-    const int rounded = small_quotient(2 * disparity_sum + agree.count, 2 * agree.count);
-    const int disparity = mean ? rounded : own.disparity;
     const int mean_quality = small_quotient(agree.quality, agree.count);
-    const int sure =
-        confidence(own.quality, mean_quality, others.count, distance(disparity, own.disparity));
-    return {static_cast<std::int16_t>(disparity), static_cast<std::uint8_t>(sure),
+    const int disparity = mean ? mean_within(spread_at(mean_quality)) : own.disparity;
+    return {static_cast<std::int16_t>(disparity),
+            static_cast<std::uint8_t>(confidence(own.quality, mean_quality, others.count)),
             static_cast<std::uint8_t>(clamped(support - free_support, 0, 255))};
   }
 
-  /// High only where the pixel and the taps that agree with it are sure, no tap that is alike
-  /// contradicts it, and the mean has hardly moved it. A thin object can be all of that.
-  CSTEREO_RULE int confidence(int own_quality, int mean_quality, int against, int moved) const {
-    const int sure = lesser(own_quality, mean_quality) - kContradiction * against - 2 * moved;
-    return clamped(sure * confidence_gain >> 6, 1, 255);
+  /// High only where the match was measured, the pixel and the taps that agree with it are sure,
+  /// and no tap that is alike contradicts it. A thin object can be all of that.
+  CSTEREO_RULE int confidence(int own_quality, int mean_quality, int against) const {
+    const int sure = lesser(own_quality, mean_quality) - kContradiction * against;
+    const int scaled = greater(sure, 0) * confidence_gain >> 6;
+    return own_quality % 2 != 0 ? lesser(kLeastMeasuredConfidence + scaled, 255)
+                                : lesser(1 + scaled / 2, kLeastMeasuredConfidence - 1);
   }
 };
 
@@ -87,14 +112,13 @@ struct Speckles {
 /// away, the one with a value and the nearest grey level proposes its disparity. If that grey is
 /// within the adaptation's gap_grey, and enough of the 8 agree, the gap gets their mean.
 struct GapFilling {
-  static constexpr int kReach = 2, kLeastAgreeing = 3;
-  int tolerance;
+  static constexpr int kReach = 2, kLeastAgreeing = 3, kTolerance = 24;
 
   /// `disparity_at(x, y)` and `level_at(x, y)` take offsets from the gap. The first gives less
   /// than 0 where there is no value, and the second is called only where there is one.
   template <typename DisparityAt, typename LevelAt>
-  CSTEREO_RULE int operator()(int gap_grey, const DisparityAt& disparity_at,
-                              const LevelAt& level_at) const {
+  static CSTEREO_RULE int at(int gap_grey, const DisparityAt& disparity_at,
+                             const LevelAt& level_at) {
     int values[8], proposal = kNoMatch, least = gap_grey + 1;
     const int level = level_at(0, 0);
     CSTEREO_UNROLL
@@ -109,7 +133,7 @@ struct GapFilling {
     int count = 0, sum = 0;
     CSTEREO_UNROLL
     for (int i = 0; i < 8; ++i) {
-      if (values[i] < 0 || distance(values[i], proposal) > tolerance) continue;
+      if (values[i] < 0 || distance(values[i], proposal) > kTolerance) continue;
       ++count;
       sum += values[i];
     }

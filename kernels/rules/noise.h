@@ -30,26 +30,35 @@ CSTEREO_RULE int first_reaching(const std::uint32_t* totals, int count, std::uin
 /// A patch's noise and its gradient, both as the standard deviation of the white noise that would
 /// give them, in 1/16 grey levels.
 ///
-/// The noise is the response to a second derivative along both axes (Immerkaer, 1996). Fine texture
+/// The noise is the response to a second derivative along both axes (Immerkaer, 1996). Texture
 /// gives some too, but unlike noise it has a far larger gradient, so a part of that is taken off.
+/// Demosaicing and rectification make neighbours share their noise, so it is also measured between
+/// pixels that are two apart. There it is believed only as far as such grain goes.
 struct PatchNoise {
-  static constexpr int kWidth = 8, kHeight = 6, kMost = 1023;
+  static constexpr int kWidth = 10, kHeight = 8, kMost = 1023, kMostGrain = 4 * 16;
   int noise, gradient;
   bool clipped;  ///< Black or white pixels have lost their noise, so the patch does not count.
 
   /// Of the patch whose top left corner is (left, top).
   static CSTEREO_RULE PatchNoise at(const Grey& image, int left, int top) {
+    const PatchNoise white = between<1>(image, left, top), grain = between<2>(image, left, top);
+    return {greater(white.noise, lesser(grain.noise, kMostGrain)), grain.gradient, white.clipped};
+  }
+
+  template <int kApart>
+  static CSTEREO_RULE PatchNoise between(const Grey& image, int left, int top) {
     int curvature = 0, slope = 0;
     bool clipped = false;
-    for (int y = top + 1; y < top + kHeight - 1; ++y) {
+    for (int y = top + 2; y < top + kHeight - 2; ++y) {
       CSTEREO_UNROLL
-      for (int i = 1; i < kWidth - 1; ++i) {
-        const int x = left + i;
-        const std::uint8_t *above = &image(x, y - 1), *row = &image(x, y),
-                           *below = &image(x, y + 1);
-        const int corners = above[-1] + above[1] + below[-1] + below[1];
-        curvature += distance(4 * *row + corners, 2 * (row[-1] + row[1] + *above + *below));
-        slope += distance(row[-1], row[1]) + distance(*above, *below);
+      for (int i = 2; i < kWidth - 2; ++i) {
+        const std::uint8_t* row = &image(left + i, y);
+        const std::uint8_t *above = row - kApart * image.stride,
+                           *below = row + kApart * image.stride;
+        const int corners = above[-kApart] + above[kApart] + below[-kApart] + below[kApart];
+        curvature +=
+            distance(4 * *row + corners, 2 * (row[-kApart] + row[kApart] + *above + *below));
+        slope += distance(row[-kApart], row[kApart]) + distance(*above, *below);
         clipped = clipped || *row == 0 || *row == 255;
       }
     }
@@ -82,18 +91,23 @@ struct Noise {
   /// for dots: it is more than a sensor gives at night.
   static constexpr int kMostSigma = 24 * 16;
 
-  int sigma;  ///< The median patch's, in 1/16 grey levels.
-  /// How much of the median gradient is noise, from 0 (a quarter or less) to 256 (all). It is high
+  int sigma;  ///< That of the quietest eighth of the patches, in 1/16 grey levels.
+  /// How much of the median gradient is noise, from 0 (a third or less) to 256 (all). It is high
   /// at night and before a blank wall alike, whatever the camera's gain.
   int share;
 
-  static CSTEREO_RULE Noise of(const PairStatistics& totals) {
+  /// So much for each grey level of noise, or for a pair whose gradients are all noise.
+  CSTEREO_RULE int by_sigma(int rate) const { return rate * sigma / 16; }
+  CSTEREO_RULE int by_share(int rate) const { return rate * share / 256; }
+
+  static CSTEREO_RULE Noise of(const PairStatistics& totals, int least_sigma) {
     constexpr int kBins = PairStatistics::kNoiseBins;
-    const std::uint32_t half = (totals.noise[kBins - 1] + 1) / 2;
-    const int sigma = first_reaching(totals.noise, kBins, half);
+    const std::uint32_t patches = totals.noise[kBins - 1], half = (patches + 1) / 2;
+    const int quiet = first_reaching(totals.noise, kBins, (patches + 7) / 8);
+    const int median = greater(first_reaching(totals.noise, kBins, half), least_sigma);
     const int gradient = greater(first_reaching(totals.gradient, kBins, half), 1);
-    return {lesser(sigma, kMostSigma),
-            clamped((4 * sigma - gradient) * 256 / (3 * gradient), 0, 256)};
+    return {clamped(quiet, least_sigma, kMostSigma),
+            clamped((3 * median - gradient) * 128 / gradient, 0, 256)};
   }
 };
 

@@ -37,12 +37,11 @@ struct Temporal {
 };
 
 struct PostProcessing {
-  static constexpr int kBlendTolerance = 32;
+  static constexpr int kBlendTolerance = 20;
 
   SearchSpace search;
   RowPairing pixels;  ///< How its rows share the rows of estimates.
   bool subpixel, fills_gaps;
-  GapFilling gap_filling;
   int least_confidence;
 
   Grey left, levels;  ///< The whole left image, and the estimates' levels.
@@ -102,8 +101,8 @@ struct PostProcessing {
 
   /// A filled gap has the least confidence that a value can have.
   CSTEREO_RULE Estimate fill_gap(const Plane<const Estimate>& estimates, int x, int y) const {
-    const int disparity = gap_filling(adaptation->gap_grey, DisparityNear{estimates, x, y},
-                                      LevelNear{&levels(x, y), levels.stride});
+    const int disparity = GapFilling::at(adaptation->gap_grey, DisparityNear{estimates, x, y},
+                                         LevelNear{&levels(x, y), levels.stride});
     return {static_cast<std::int16_t>(disparity), 1, 0};
   }
 };

@@ -22,10 +22,10 @@ CSTEREO_RULE Direction direction(int path) {
 
 /// P1 (low byte) and P2 (high byte) by the grey step from q to p.
 struct PenaltyTable {
-  std::uint16_t horizontal[256], vertical[256], diagonal[256];
+  std::uint16_t horizontal[256], vertical[256];  ///< Diagonal paths take the vertical ones.
 
   CSTEREO_RULE const std::uint16_t* along(Direction step) const {
-    return step.dy == 0 ? horizontal : step.dx == 0 ? vertical : diagonal;
+    return step.dy == 0 ? horizontal : vertical;
   }
 
   /// Into pixel (x, y) of the searched area. They are 0 where a path starts, or outside the area.
@@ -44,14 +44,16 @@ inline bool fits_fused_volume(int horizontal_p2, int vertical_p2) {
 /// The disparity with a block's lowest sum. A tie goes to the lowest disparity.
 struct Winner {
   static constexpr int kMarginShift = 10, kMostMargin = 31;
-  static constexpr std::uint32_t kAmbiguous = 0x8000;
+  static constexpr std::uint32_t kCarried = 0x200, kAmbiguous = 0x8000;
   std::uint32_t bits;
 
   CSTEREO_RULE int sum() const { return static_cast<int>(bits >> 16); }
-  CSTEREO_RULE int disparity() const { return static_cast<int>(bits % (1U << kMarginShift)); }
+  CSTEREO_RULE int disparity() const { return static_cast<int>(bits % kCarried); }
   /// Its lead over the best sum that is beyond its own slopes. A fence, or a blank wall, has none.
   CSTEREO_RULE int margin() const { return static_cast<int>(bits >> kMarginShift & kMostMargin); }
   CSTEREO_RULE bool ambiguous() const { return (bits & kAmbiguous) != 0; }
+  /// The block's own costs say nothing of it: the paths brought it from elsewhere.
+  CSTEREO_RULE bool carried() const { return (bits & kCarried) != 0; }
 
   CSTEREO_RULE Winner with_margin(int lead) const {
     return {bits | lesser(lead, kMostMargin) << kMarginShift};

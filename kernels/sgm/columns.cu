@@ -8,7 +8,7 @@ namespace cstereo {
 namespace kernels {
 namespace {
 
-template <typename Math, int kPairs, int kLanes, bool kTwoWords>
+template <typename Math, int kPairs, int kLanes>
 class ColumnWalker {
  public:
   __device__ ColumnWalker(const Aggregation& sgm, const BlockDescriptors& descriptors,
@@ -26,7 +26,7 @@ class ColumnWalker {
     for (int i = 0; i < kBanks; ++i) {
       places_[i] = Costs::place_of(first + i, descriptors.layout.bank_fours());
     }
-    if (kLoadsEarly) load(y_);
+    load(y_);
   }
 
   template <bool kSelects, bool kTestsUniqueness>
@@ -39,14 +39,13 @@ class ColumnWalker {
       uint4* const cells = Stored::address(volume_, layout, batch_, y, lane_);
       Stored stored;
       stored.load(cells);
-      if (!kLoadsEarly) load(y);
       Increment<Math, kPairs> increments[kBatch];
 #pragma unroll
       for (int c = 0; c < kBatch; ++c) {
         const std::uint32_t penalties = down_ ? source_.left[c].penalties : last_penalties_[c];
         last_penalties_[c] = source_.left[c].penalties;
         const Slice<kPairs> costs = source_.costs(c);
-        if (kLoadsEarly && c == kBatch - 1) load(y_);  // As soon as its registers are free.
+        if (c == kBatch - 1) load(y_);  // As soon as its registers are free.
         increments[c] =
             advance<Math, kLanes>(paths_[c], costs, unpack_penalties<false>(penalties), edges_);
       }
@@ -61,10 +60,9 @@ class ColumnWalker {
   }
 
  private:
-  using Costs = CostBatch<kPairs, kTwoWords>;
+  using Costs = CostBatch<kPairs>;
   using Stored = StoredBatch<kPairs, kLanes>;
   static constexpr int kBanks = kPairs / 2;
-  static constexpr bool kLoadsEarly = !kTwoWords || tuning::kTwoWordsLoadEarly;
 
   __device__ __forceinline__ void load(int y) {
 #pragma unroll
@@ -105,10 +103,10 @@ class ColumnWalker {
   std::uint32_t last_penalties_[kBatch] = {};  // Going up, a step has those of the block below.
 };
 
-template <typename Math, int kPairs, int kLanes, bool kTwoWords>
+template <typename Math, int kPairs, int kLanes>
 __device__ __forceinline__ void walk_columns(const Aggregation& sgm,
                                              const BlockDescriptors& descriptors, uint4* volume) {
-  ColumnWalker<Math, kPairs, kLanes, kTwoWords> walker(sgm, descriptors, volume, is_forward_warp());
+  ColumnWalker<Math, kPairs, kLanes> walker(sgm, descriptors, volume, is_forward_warp());
   walker.template walk_half<false, false>();
   __syncthreads();
   if (sgm.selection.uniqueness_percent == 0) {
@@ -118,20 +116,20 @@ __device__ __forceinline__ void walk_columns(const Aggregation& sgm,
   }
 }
 
-template <int kPairs, int kLanes, bool kTwoWords>
-__global__ void __launch_bounds__(2 * kWarp, tuning::Fused<kPairs, kTwoWords>::kColumnBlocks)
+template <int kPairs, int kLanes>
+__global__ void __launch_bounds__(2 * kWarp, tuning::Fused<kPairs>::kColumnBlocks)
     columns_kernel(Aggregation sgm, BlockDescriptors descriptors, uint4* volume) {
   if (uses_half(sgm.arithmetic)) {
-    walk_columns<HalfMath, kPairs, kLanes, kTwoWords>(sgm, descriptors, volume);
+    walk_columns<HalfMath, kPairs, kLanes>(sgm, descriptors, volume);
   } else {
-    walk_columns<PackedMath, kPairs, kLanes, kTwoWords>(sgm, descriptors, volume);
+    walk_columns<PackedMath, kPairs, kLanes>(sgm, descriptors, volume);
   }
 }
 
 struct ColumnKernels {
-  template <int kPairs, int kLanes, bool kTwoWords>
+  template <int kPairs, int kLanes>
   static FusedKernel of() {
-    return columns_kernel<kPairs, kLanes, kTwoWords>;
+    return columns_kernel<kPairs, kLanes>;
   }
 };
 

@@ -61,17 +61,15 @@ __device__ __forceinline__ bool is_forward_warp() {
 
 using FusedKernel = void (*)(Aggregation sgm, BlockDescriptors descriptors, uint4* volume);
 
-/// Launches `Kernels::of<kPairs, kLanes, kTwoWords>()`, with a group from each end of every line.
+/// Launches `Kernels::of<kPairs, kLanes>()`, with a group from each end of every line.
 template <typename Kernels>
 cudaError_t launch_fused(int lines, const Aggregation& sgm, const BlockDescriptors& descriptors,
                          std::uint8_t* volume, const Launcher& launcher) {
   const BlockLayout& layout = descriptors.layout;
-  const bool two_words = descriptors.left_second.data != nullptr;
   FusedKernel kernel = nullptr;
-#define CSTEREO_TRY_SHAPE(kPairs, kLanes)                             \
-  if (layout.pairs == (kPairs) && layout.lanes == (kLanes))           \
-    kernel = two_words ? Kernels::template of<kPairs, kLanes, true>() \
-                       : Kernels::template of<kPairs, kLanes, false>();
+#define CSTEREO_TRY_SHAPE(kPairs, kLanes)                   \
+  if (layout.pairs == (kPairs) && layout.lanes == (kLanes)) \
+    kernel = Kernels::template of<kPairs, kLanes>();
   CSTEREO_FUSED_SHAPES(CSTEREO_TRY_SHAPE)
 #undef CSTEREO_TRY_SHAPE
   if (kernel == nullptr) return cudaErrorInvalidValue;

@@ -9,8 +9,7 @@ namespace kernels {
 
 /// Long slices take the fewest instructions. Short ones make more warps, each with shorter steps,
 /// which is what a large GPU needs.
-BlockLayout fused_layout(int width, int height, int disparities, int column_shift,
-                         bool short_slices);
+BlockLayout fused_layout(int width, int height, int disparities, bool short_slices);
 
 inline std::uint64_t fused_volume_bytes(const BlockLayout& layout) {
   return static_cast<std::uint64_t>(layout.width) * layout.height * layout.depth();

@@ -7,7 +7,7 @@ namespace cstereo {
 namespace kernels {
 namespace {
 
-template <typename Math, int kPairs, int kLanes, bool kTwoWords>
+template <typename Math, int kPairs, int kLanes>
 class RowWalker {
  public:
   __device__ RowWalker(const Aggregation& sgm, const BlockDescriptors& descriptors, uint4* volume)
@@ -48,7 +48,7 @@ class RowWalker {
   }
 
  private:
-  using Costs = CostBatch<kPairs, kTwoWords>;
+  using Costs = CostBatch<kPairs>;
   using Stored = StoredBatch<kPairs, kLanes>;
 
   // The part of the next batch's window that this one's holds.
@@ -57,11 +57,8 @@ class RowWalker {
     constexpr int kShift = 4 * Costs::kStep;
     Costs next;
 #pragma unroll
-    for (int word = 0; word < Costs::kWords; ++word) {
-#pragma unroll
-      for (int i = 0; i < Costs::kCells; ++i) {
-        next.window[word][kForward ? i : i + kShift] = now.window[word][kForward ? i + kShift : i];
-      }
+    for (int i = 0; i < Costs::kCells; ++i) {
+      next.window[kForward ? i : i + kShift] = now.window[kForward ? i + kShift : i];
     }
     return next;
   }
@@ -89,10 +86,10 @@ class RowWalker {
   std::uint32_t last_penalties_ = 0;  // Going back, a step has those of the block that it leaves.
 };
 
-template <typename Math, int kPairs, int kLanes, bool kTwoWords>
+template <typename Math, int kPairs, int kLanes>
 __device__ __forceinline__ void walk_rows(const Aggregation& sgm,
                                           const BlockDescriptors& descriptors, uint4* volume) {
-  RowWalker<Math, kPairs, kLanes, kTwoWords> walker(sgm, descriptors, volume);
+  RowWalker<Math, kPairs, kLanes> walker(sgm, descriptors, volume);
   const bool forward = is_forward_warp();
 #pragma unroll 1
   for (int half = 0; half < 2; ++half) {
@@ -105,28 +102,27 @@ __device__ __forceinline__ void walk_rows(const Aggregation& sgm,
   }
 }
 
-template <int kPairs, int kLanes, bool kTwoWords>
-__global__ void __launch_bounds__(2 * kWarp, tuning::Fused<kPairs, kTwoWords>::kRowBlocks)
+template <int kPairs, int kLanes>
+__global__ void __launch_bounds__(2 * kWarp, tuning::Fused<kPairs>::kRowBlocks)
     rows_kernel(Aggregation sgm, BlockDescriptors descriptors, uint4* volume) {
   if (uses_half(sgm.arithmetic)) {
-    walk_rows<HalfMath, kPairs, kLanes, kTwoWords>(sgm, descriptors, volume);
+    walk_rows<HalfMath, kPairs, kLanes>(sgm, descriptors, volume);
   } else {
-    walk_rows<PackedMath, kPairs, kLanes, kTwoWords>(sgm, descriptors, volume);
+    walk_rows<PackedMath, kPairs, kLanes>(sgm, descriptors, volume);
   }
 }
 
 struct RowKernels {
-  template <int kPairs, int kLanes, bool kTwoWords>
+  template <int kPairs, int kLanes>
   static FusedKernel of() {
-    return rows_kernel<kPairs, kLanes, kTwoWords>;
+    return rows_kernel<kPairs, kLanes>;
   }
 };
 
 }  // namespace
 
-BlockLayout fused_layout(int width, int height, int disparities, int column_shift,
-                         bool short_slices) {
-  BlockLayout layout = {kWarp, 8, 0, 0, column_shift};
+BlockLayout fused_layout(int width, int height, int disparities, bool short_slices) {
+  BlockLayout layout = {kWarp, 8, 0, 0};
   const auto consider = [&](int pairs, int lanes) {
     const int depth = 2 * pairs * lanes;
     const bool is_short = pairs == 2, has_short = layout.pairs == 2;

@@ -6,11 +6,9 @@
 namespace cstereo {
 namespace {
 
-constexpr int kFarthestDisparity = 2047;  // What int16_t holds in 1/16 px.
-
 void check_min_disparity(const Options& options) {
   require_within("min_disparity", options.min_disparity, -kFarthestDisparity,
-                 kFarthestDisparity + 1 - options.disparities);
+                 kFarthestDisparity + 1 - std::max(options.disparities, 1));
 }
 
 void check_paths(const Options& options) {
@@ -25,8 +23,9 @@ std::vector<OptionRow> make_table() {
       Row("backend", "where matching runs")
           .choice(&O::backend, {"auto", "cpu", "cuda"})
           .same_results(),
-      Row("disparities", "how many whole pixels to search")
-          .integer(&O::disparities, 1, kMaxDisparities),
+      Row("disparities", "how many whole pixels to search; auto is a quarter of the width")
+          .integer(&O::disparities, 1, kMaxDisparities)
+          .or_word("auto", kAutoDisparities),
       Row("min_disparity", "the first of them")
           .integer(&O::min_disparity, "-2047 to 2047", check_min_disparity),
       Row("roi", "match only this part of the left image").rectangle(&O::roi),

@@ -65,6 +65,13 @@ void validate(const Options& options) {
   }
 }
 
+int disparities_for(const Options& options, int width) {
+  if (options.disparities != kAutoDisparities) return options.disparities;
+  const int wanted = rules::clamped(rules::round_up(rules::divide_up(width, 4), 16),
+                                    kLeastAutoDisparities, kMaxDisparities);
+  return rules::clamped(kFarthestDisparity + 1 - options.min_disparity, 1, wanted);
+}
+
 const char* to_string(Preset preset) {
   return name_of("preset", preset);
 }

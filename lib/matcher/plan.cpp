@@ -13,7 +13,7 @@ namespace {
 // The options' p1 and p2 scale every penalty, and p2 caps them.
 rules::AdaptationRule make_adaptation(const Options& options, const PresetParameters& preset) {
   rules::AdaptationRule rule = preset.adaptation;
-  for (rules::PenaltyRule* along : {&rule.horizontal, &rule.vertical, &rule.diagonal}) {
+  for (rules::PenaltyRule* along : {&rule.horizontal, &rule.vertical}) {
     for (int* p1 : {&along->p1_flat, &along->p1_edge}) *p1 = *p1 * options.p1 / preset.p1;
     for (int* p2 : {&along->p2_flat, &along->p2_edge, &along->cap}) {
       *p2 = *p2 * options.p2 / preset.p2;
@@ -22,55 +22,68 @@ rules::AdaptationRule make_adaptation(const Options& options, const PresetParame
   return rule;
 }
 
-// Paired descriptors make blocks four rows high, which take the bits of their two middle rows.
-rules::Blocks make_blocks(const PresetParameters& preset) {
-  const std::uint32_t flip = preset.paired_rows != 0 ? ~0U : 0;
-  return {preset.column_shift,
-          {rules::Census::bits_of_lower_row(0) ^ flip, rules::Census::bits_of_lower_row(1) ^ flip}};
-}
-
-void plan_search(const Rect& roi, const PresetParameters& preset, MatchPlan& plan) {
-  const Options& options = plan.options;
-  const rules::RowPairing pixels = {preset.paired_rows};
-  plan.two_words = preset.two_words != 0;
+// The paths cover the first `searched` disparities of the area.
+LevelPlan plan_level(const Options& options, const PresetParameters& preset,
+                     const rules::SearchSpace& area, int image_height, rules::RowPairing pixels,
+                     int searched) {
+  LevelPlan plan = {};
+  plan.width = area.right_end;
+  plan.height = image_height;
   plan.adaptation = make_adaptation(options, preset);
-  plan.post.search = {
-      roi.x, roi.y,     roi.width, roi.height, options.min_disparity, options.disparities,
-      0,     plan.width};
 
   rules::Consistency& consistency = plan.consistency;
-  consistency.search = plan.search();
-  consistency.search.height = pixels.count(roi.height);
+  consistency.search = area;
+  consistency.search.height = pixels.count(area.height);
   consistency.pixels = pixels;
-  consistency.blocks = make_blocks(preset);
+  // Paired descriptors make blocks four rows high, which take the bits of their two middle rows.
+  consistency.blocks = {rules::Census::bits_of_lower_row() ^ (pixels.shift != 0 ? ~0U : 0)};
   consistency.left_right = options.left_right_check;
   consistency.subpixel = options.subpixel;
   consistency.switch_margin = preset.switch_margin;
   consistency.near_slack = preset.near_slack;
   consistency.quality = preset.quality;
 
-  plan.sgm.width = consistency.blocks.columns(roi.width);
-  plan.sgm.height = rules::Blocks::rows().count(consistency.search.height);
-  plan.sgm.disparities = options.disparities;
-  plan.sgm.paths = options.paths;
-  plan.sgm.selection = {preset.slope_reach, options.uniqueness_percent};
-}
+  plan.sgm = {rules::Blocks::columns(area.width),
+              rules::Blocks::rows().count(consistency.search.height),
+              searched,
+              options.paths,
+              {preset.slope_reach, options.uniqueness_percent}};
 
-void plan_filters(const PresetParameters& preset, MatchPlan& plan) {
-  const Options& options = plan.options;
-  const rules::RowPairing pixels = plan.consistency.pixels;
+  plan.verification = {
+      consistency.search, pixels, preset.verification, {preset.scale_shift, searched, {}}, {}, {}};
+
   const bool mean = options.median && options.subpixel;
-  plan.smoothing = {options.median,        mean,         pixels.shift != 0,    preset.tolerance,
-                    preset.agreeing,       preset.alike, preset.least_support, preset.free_support,
-                    preset.confidence_gain};
+  plan.smoothing = {options.median,      mean,
+                    pixels.shift != 0,   preset.tolerance,
+                    preset.spread,       preset.agreeing,
+                    preset.alike,        preset.least_support,
+                    preset.free_support, preset.confidence_gain};
   // Without the mean, a slanted surface moves in steps of up to a pixel and is still connected.
   plan.speckles = {pixels.count(options.speckle_size), preset.speckles.least_evidence,
                    mean ? preset.speckles.step : 16};
-  plan.post.pixels = pixels;
-  plan.post.subpixel = options.subpixel;
-  plan.post.fills_gaps = mean && pixels.shift == 0;
-  plan.post.gap_filling = {preset.tolerance};
-  plan.post.least_confidence = options.min_confidence;
+  return plan;
+}
+
+// Its map only proposes, so the options that shape the caller's map do not reach it.
+LevelPlan plan_coarse_level(const MatchPlan& plan, const PresetParameters& preset) {
+  const int shift = preset.scale_shift;
+  const auto count = [&](int first, int length) {
+    return ((first + length - 1) >> shift) - (first >> shift) + 1;
+  };
+  const rules::SearchSpace& fine = plan.search();
+  // The end of a range is not trusted, so where it alone reaches that, it searches one past it.
+  const int spare = plan.sgm.disparities < fine.disparities ? 1 : 0;
+  const rules::SearchSpace area = {fine.left >> shift,
+                                   fine.top >> shift,
+                                   count(fine.left, fine.width),
+                                   count(fine.top, fine.height),
+                                   fine.min_disparity >> shift,
+                                   count(fine.min_disparity, fine.disparities) + spare,
+                                   0,
+                                   count(0, plan.width)};
+  Options options = resolve_preset(Options(), preset);
+  options.speckle_size = 0;
+  return plan_level(options, preset, area, count(0, plan.height), {0}, area.disparities);
 }
 
 }  // namespace
@@ -98,27 +111,37 @@ MatchPlan make_plan(const Options& options, int input_width, int input_height) {
 
 MatchPlan make_plan(const Options& options, int input_width, int input_height,
                     const PresetParameters& preset) {
-  MatchPlan plan = {};
-  plan.options = options;
-  plan.width = input_width;
-  plan.height = input_height;
+  int width = input_width, height = input_height;
   if (const RectifyMaps* maps = options.rectification.get()) {
     if (maps->source_width != input_width || maps->source_height != input_height) {
       throw Error("the images are " + size_text(input_width, input_height) +
                   ", but the rectification is for " +
                   size_text(maps->source_width, maps->source_height));
     }
-    plan.width = maps->left.width();
-    plan.height = maps->left.height();
+    width = maps->left.width();
+    height = maps->left.height();
   }
-  const Rect roi = options.roi.width == 0 ? Rect(0, 0, plan.width, plan.height) : options.roi;
-  if (roi.x + roi.width > plan.width || roi.y + roi.height > plan.height) {
+  const Rect roi = options.roi.width == 0 ? Rect(0, 0, width, height) : options.roi;
+  if (roi.x + roi.width > width || roi.y + roi.height > height) {
     throw OptionError("roi reaches " + size_text(roi.x + roi.width, roi.y + roi.height) +
-                      ", but the image is only " + size_text(plan.width, plan.height));
+                      ", but the image is only " + size_text(width, height));
   }
+  const int disparities = disparities_for(options, width);
+  const int searched = std::min(disparities, kMaxDisparities >> preset.scale_shift);
+  const rules::SearchSpace area = {roi.x,       roi.y, roi.width, roi.height, options.min_disparity,
+                                   disparities, 0,     width};
+  const rules::RowPairing pixels = {preset.paired_rows};
 
-  plan_search(roi, preset, plan);
-  plan_filters(preset, plan);
+  MatchPlan plan = {};
+  static_cast<LevelPlan&>(plan) = plan_level(options, preset, area, height, pixels, searched);
+  plan.options = options;
+  plan.options.disparities = disparities;
+  plan.post.search = area;
+  plan.post.pixels = pixels;
+  plan.post.subpixel = options.subpixel;
+  plan.post.fills_gaps = plan.smoothing.mean && pixels.shift == 0;
+  plan.post.least_confidence = options.min_confidence;
+  plan.coarse = plan_coarse_level(plan, preset);
   return plan;
 }
 

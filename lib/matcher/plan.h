@@ -4,6 +4,7 @@
 #include "cstereo/options.h"
 #include "kernels/rules/input.h"
 #include "kernels/rules/output.h"
+#include "kernels/rules/verification.h"
 
 namespace cstereo {
 
@@ -16,23 +17,29 @@ struct SgmPlan {
   rules::Selection selection;
 };
 
-/// The engine fills in the rules' planes and pointers.
-struct MatchPlan {
-  Options options;    ///< With no field left at kFromPreset.
-  int width, height;  ///< Of the rectified pair and of the outputs.
-  bool two_words;     ///< In a descriptor.
+/// The search at one scale, from a grey pair to estimates. The engine fills in the rules' planes
+/// and pointers.
+struct LevelPlan {
+  int width, height;  ///< Of the pair.
   rules::AdaptationRule adaptation;
   SgmPlan sgm;
+  rules::Verification verification;
   rules::Consistency consistency;
   rules::Smoothing smoothing;
   rules::Speckles speckles;
+
+  /// With a row for each row of descriptors, matches and estimates.
+  const rules::SearchSpace& match_area() const { return consistency.search; }
+};
+
+/// The level of the rectified pair, which has the outputs' size, and all that goes with it.
+struct MatchPlan : LevelPlan {
+  Options options;  ///< With no field left at kFromPreset, and the disparities a number.
+  LevelPlan coarse;
   rules::PostProcessing post;
 
   /// With every row of the searched area.
   const rules::SearchSpace& search() const { return post.search; }
-
-  /// With a row for each row of descriptors, matches and estimates.
-  const rules::SearchSpace& match_area() const { return consistency.search; }
 };
 
 /// `options` with the preset's values filled in.

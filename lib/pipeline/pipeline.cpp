@@ -346,6 +346,11 @@ void Pipeline::set_options(const Options& options) {
   state.navigation = std::move(navigation);
 }
 
+void Pipeline::set_greatest_disparity(int disparity) {
+  state_->navigation.greatest_disparity = std::min(std::max(disparity, -2047), 2047);
+  set_options(state_->options);
+}
+
 void Pipeline::set_overlay_style(const OverlayStyle& style) {
   const bool sized = std::min(style.width, style.height) >= 1 &&
                      std::max(style.width, style.height) <= kMaxImageSide;

@@ -150,7 +150,7 @@ TEST(Health, RefusesBadViews) {
   ImageView<const std::uint8_t> device = pair.right;
   device.memory = Memory::Device;
   EXPECT_TRUE(contains(error_of([&] { check_health(pair.left, device, {}); }), "takes host views"));
-  EXPECT_THROW(check(pair, 0), OptionError);
+  EXPECT_THROW(check(pair, -1), OptionError);
 }
 
 }  // namespace

@@ -298,7 +298,7 @@ TEST(Refusals, NameTheFieldItsValueAndItsRange) {
     int value;
     const char* message;
   } cases[] = {
-      {&Options::disparities, 0, "disparities is 0, but must be 1 to 512"},
+      {&Options::disparities, -1, "disparities is -1, but must be 1 to 512"},
       {&Options::disparities, 513, "disparities is 513, but must be 1 to 512"},
       {&Options::min_disparity, -2048, "min_disparity is -2048, but must be -2047 to 1920"},
       {&Options::min_disparity, 1921, "min_disparity is 1921, but must be -2047 to 1920"},
@@ -314,6 +314,7 @@ TEST(Refusals, NameTheFieldItsValueAndItsRange) {
   for (const auto& bad : cases) {
     Options options;
     options.p2 = 50;
+    options.disparities = 128;
     options.*bad.field = bad.value;
     EXPECT_EQ(error_of([&] { validate(options); }), bad.message);
     EXPECT_THROW(Matcher{options}, OptionError);

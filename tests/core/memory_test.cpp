@@ -47,7 +47,7 @@ TEST_P(TooMuchMemory, IsNamedWithWhatWouldFit) {
   options_.paths = 8;
   Matcher matcher(options_);
   const std::uint64_t required = matcher.required_bytes(kMaxImageSide, kMaxImageSide);
-  EXPECT_GT(required, std::uint64_t{192} << 30);
+  EXPECT_GT(required, std::uint64_t{48} << 30);
   if (options_.backend == Backend::Cpu && free_host_bytes() > required) GTEST_SKIP() << "it fits";
   const std::string error = error_of([&] { matcher.reserve(kMaxImageSide, kMaxImageSide); });
   EXPECT_TRUE(contains(error, "matching 16384x16384 over 512 disparities needs " +

@@ -96,7 +96,7 @@ TEST_P(Navigating, TheLimitsChooseTheSearchUnlessItIsGiven) {
   EXPECT_EQ(verged.min_disparity, -20);
   EXPECT_EQ(verged.disparities, 48);
   options_.auto_range = false;
-  EXPECT_EQ(process(0).options.disparities, Options().disparities);
+  EXPECT_EQ(process(0).options.disparities, kLeastAutoDisparities);
 }
 
 TEST_P(Navigating, NamesWhatItCannotServe) {

@@ -74,7 +74,7 @@ class StepsOnGpu : public ::testing::TestWithParam<Rect> {
   }
 
   rules::DescriptorImage upload(const rules::DescriptorImage& image) {
-    return {upload(image.first), upload(image.second), upload(image.mask), upload(image.level)};
+    return {upload(image.words), upload(image.level)};
   }
 
   // Winding components of many sizes, with holes between them.
@@ -121,8 +121,7 @@ TEST_P(StepsOnGpu, Descriptors) {
     reference::DescriptorStore store(plan, adaptation, plane_of(left_), plane_of(right_));
     const rules::Descriptors wanted = store.planes();
     const auto blank = [&](const rules::DescriptorImage& like) -> rules::DescriptorImage {
-      return {blank_like(like.first), blank_like(like.second), blank_like(like.mask),
-              blank_like(like.level)};
+      return {blank_like(like.words), blank_like(like.level)};
     };
     const rules::Descriptors got = {blank(wanted.left), blank(wanted.right), wanted.disparities};
     ASSERT_EQ(
@@ -130,9 +129,7 @@ TEST_P(StepsOnGpu, Descriptors) {
                                   preset == Preset::Fast, memory_.copy_of(&adaptation, 1), got, {}),
         cudaSuccess);
     for (const auto side : {&rules::Descriptors::left, &rules::Descriptors::right}) {
-      EXPECT_TRUE(equal((got.*side).first, (wanted.*side).first)) << to_string(preset);
-      EXPECT_TRUE(equal((got.*side).second, (wanted.*side).second)) << to_string(preset);
-      EXPECT_TRUE(equal((got.*side).mask, (wanted.*side).mask)) << to_string(preset);
+      EXPECT_TRUE(equal((got.*side).words, (wanted.*side).words)) << to_string(preset);
       EXPECT_TRUE(equal((got.*side).level, (wanted.*side).level)) << to_string(preset);
     }
   }
@@ -181,7 +178,7 @@ TEST_P(StepsOnGpu, EachEnginesWinnersAndTheirMatches) {
       rule.left_margins.measure(plane_of(left_), line);
     reference::Volume volume(plan.sgm);
     volume.measure_blocks(rule.blocks, rule.descriptors);
-    volume.aggregate(plane_of(reference::block_levels(plan.sgm, rule.blocks, rule.descriptors)),
+    volume.aggregate(plane_of(reference::block_levels(plan.sgm, rule.descriptors)),
                      adaptation.penalties);
     const Image<rules::Winner> winners = volume.select();
     reference::Matches matches = reference::check_consistency(rule, winners);
@@ -211,11 +208,12 @@ TEST_P(StepsOnGpu, EachEnginesWinnersAndTheirMatches) {
 }
 
 TEST_P(StepsOnGpu, Smoothing) {
-  reference::Matches matches = maze<rules::Match>(30);
+  reference::Matches matches = maze<rules::Match>(22);
   rules::Adaptation adaptation = {};
   adaptation.alike_grey = 12;
-  for (const bool on : {true, false}) {
-    const rules::Smoothing rule = {on, on, !on, 50, {9, 1000}, {20, 3000}, 40, 60, 90};
+  for (int i = 0; i < 6; ++i) {
+    const rules::Smoothing rule = {i % 3 > 0, i % 3 > 1,  i < 3, 50, {6, 150, 90},
+                                   {9, 1000}, {20, 3000}, 40,    60, 90};
     reference::Estimates wanted = reference::smooth(rule, adaptation.alike_grey, matches);
     const rules::Plane<rules::Estimate> got = blank_like(plane_of(wanted));
     ASSERT_EQ(

@@ -23,6 +23,7 @@ void make_up_pair(const std::string& size, bench::Request& request) {
     throw UsageError("--size is " + size + ", but each side must be 1 to " +
                      std::to_string(kMaxImageSide));
   }
+  request.options.disparities = disparities_for(request.options, sides[0]);
   bench::Scene scene = bench::make_scene(sides[0], sides[1], request.options.min_disparity,
                                          request.options.disparities);
   request.left = std::move(scene.left);
@@ -37,6 +38,7 @@ void load_pair(const Strings&, bench::Request&) {
 void load_pair(const Strings& paths, bench::Request& request) {
   const ImagePair pair = read_pair({paths[0], paths[1]});
   request.left = request.right = Image<std::uint8_t>(pair.left.cols, pair.left.rows);
+  request.options.disparities = disparities_for(request.options, pair.left.cols);
   Outputs grey;
   grey.left = request.left;
   grey.right = request.right;

@@ -25,7 +25,7 @@ const std::vector<OutputKind>& output_kinds() {
        Frame::kDisparity,
        io::Content::Map,
        [](Path path, const Options& options) {
-         require_disparity_format(path, options.min_disparity, options.disparities);
+         require_disparity_format(path, options.min_disparity, disparities_for(options, 0));
        },
        [](Path path, const Frame& frame, const ViewStyle&) {
          return encode_disparity(path, frame.disparity);
@@ -127,6 +127,13 @@ ByOutput files_in(ByOutput folders, const ByOutput& formats, const std::string& 
     output.second = support::join(output.second, name) + "." + format;
   }
   return folders;
+}
+
+void fit_range_to(const ByOutput& files, Pipeline& pipeline) {
+  const auto map = files.find(&output_kinds().front());
+  if (map != files.end() && support::extension_of(map->second) == ".png") {
+    pipeline.set_greatest_disparity(255);
+  }
 }
 
 unsigned needs_of(const ByOutput& outputs) {

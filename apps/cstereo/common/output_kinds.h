@@ -40,6 +40,9 @@ std::string padded(std::uint64_t number, std::size_t digits = 6);
 /// The paths of one pair's files in `folders`. `formats` are those that were given.
 ByOutput files_in(ByOutput folders, const ByOutput& formats, const std::string& name);
 
+/// Keeps an automatic range within what the map's file holds.
+void fit_range_to(const ByOutput& files, Pipeline& pipeline);
+
 /// Of Frame::Output.
 unsigned needs_of(const ByOutput& outputs);
 

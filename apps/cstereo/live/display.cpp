@@ -51,7 +51,11 @@ std::vector<Display::Key> Display::make_keys() {
   };
   const auto widen = [this](char letter) {
     const int step = letter == '-' ? -kDisparityStep : kDisparityStep;
-    change([step](Options& options) { options.disparities += step; });
+    const int shown = shown_->frame.options.disparities;
+    change([=](Options& options) {
+      const int now = options.disparities == kAutoDisparities ? shown : options.disparities;
+      if (now + step > 0) options.disparities = now + step;
+    });
   };
   return {
       {"v", "v", "view: overlay, map, pair",

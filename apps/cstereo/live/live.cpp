@@ -170,6 +170,8 @@ void run(Request& request, const Options& options, const Calibration* calibratio
   Saving saving(request.saving, options);
 
   Pipeline pipeline(options, Pipeline::Mode::Live, read_mask);
+  results::fit_range_to(results::files_in(request.saving.folders, request.saving.formats, "0"),
+                        pipeline);
   if (calibration) pipeline.set_rig(*calibration);
   for (const Rig& rig : calibration ? calibration->rigs() : std::vector<Rig>()) {
     if (rig.width > 0) request.capture.calibrated_sizes.push_back({{rig.width, rig.height}});

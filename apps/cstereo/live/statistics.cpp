@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "cstereo/opencv.h"
+#include "cstereo/option_table.h"
 #include "lib/base/strings.h"
 
 namespace cstereo {
@@ -77,7 +78,7 @@ std::string Statistics::summary(const CaptureCounts& counts) const {
 
 std::string settings_of(const Options& options) {
   std::string text = std::string(to_string(options.preset)) + ", " +
-                     std::to_string(options.disparities) + " disparities";
+                     option_row("disparities").get(options) + " disparities";
   if (options.min_disparity != 0) text += " from " + std::to_string(options.min_disparity);
   if (options.fill_holes) text += ", filled";
   if (options.temporal) text += ", temporal";

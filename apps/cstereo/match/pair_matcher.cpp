@@ -72,7 +72,7 @@ void PairMatcher::submit(const Job& job, ImagePair images, bool replay) {
         warn_of_orientation(job.inputs.left) || warn_of_orientation(job.inputs.right);
   }
   enter(job);
-  start();
+  start(job);
   if (images.left.empty()) {
     const cv::Size size = size_of_images(job);
     pipeline_->prepare(size.width, size.height);
@@ -86,7 +86,7 @@ void PairMatcher::submit(const Job& job, ImagePair images, bool replay) {
 }
 
 void PairMatcher::submit(const Job& job, const TimedPair& pair, bool replay) {
-  start();
+  start(job);
   unsigned wanted = results::needs_of(job.outputs) | (options_.show_scan ? Frame::kScan : 0U);
   const bool steadies_ground = options_.temporal || pair.origin == TimedPair::Origin::Video;
   if (replay) wanted = steadies_ground && (wanted & Frame::kScan) != 0 ? Frame::kGround : 0U;
@@ -118,8 +118,11 @@ Frame PairMatcher::receive(const Job& job) {
   return frame;
 }
 
-void PairMatcher::start() {
-  if (!pipeline_) pipeline_.reset(new Pipeline(options_, Pipeline::Mode::Offline, read_mask));
+void PairMatcher::start(const Job& job) {
+  if (!pipeline_) {
+    pipeline_.reset(new Pipeline(options_, Pipeline::Mode::Offline, read_mask));
+    results::fit_range_to(job.outputs, *pipeline_);
+  }
   if (!has_rig_) pipeline_->set_rig(calibration_ ? *calibration_ : Pipeline::RigForSize());
   has_rig_ = true;
 }

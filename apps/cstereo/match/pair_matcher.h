@@ -49,7 +49,7 @@ class PairMatcher {
   void note_gap() { after_gap_ = true; }
 
  private:
-  void start();
+  void start(const Job& job);
 
   Options options_;
   std::shared_ptr<const Calibration> calibration_;

@@ -99,7 +99,8 @@ class StereoSGBM : public cv::StereoSGBM {
 
   // Programs often call every setter before every frame, so only a change makes a new Matcher.
   void apply_settings() {
-    options_.left_right_check = disp12_max_diff_ >= 0 && disp12_max_diff_ < options_.disparities;
+    options_.left_right_check =
+        disp12_max_diff_ >= 0 && disp12_max_diff_ < disparities_for(options_, 0);
     const Options& used = matcher_.options();
     if (used.min_disparity != options_.min_disparity || used.disparities != options_.disparities ||
         used.uniqueness_percent != options_.uniqueness_percent ||

@@ -1,5 +1,5 @@
-// The settings of a Matcher or a Pipeline. The defaults suit most scenes: set the range and leave
-// the rest. Each field but `rectification` has a row in option_table.h.
+// The settings of a Matcher or a Pipeline. The defaults suit most scenes.
+// Each field but `rectification` has a row in option_table.h.
 #pragma once
 
 #include <memory>
@@ -14,7 +14,7 @@ namespace cstereo {
 enum class Preset {
   Fast,      ///< Paths over blocks of 2x4 pixels, and one row of results for each two rows.
   Balanced,  ///< Paths over blocks of 2x2 pixels, and a result for every pixel.
-  Accurate,  ///< Paths over blocks of 1x2 pixels, and a census of twice as many bits.
+  Accurate,  ///< The same, with paths over 256 disparities in place of 128.
 };
 
 /// Where matching runs. Every backend gives the same bytes.
@@ -41,6 +41,10 @@ enum class GroundMode {
 
 constexpr int kMaxDisparities = 512;
 
+/// As Options::disparities: see disparities_for().
+constexpr int kAutoDisparities = 0;
+constexpr int kLeastAutoDisparities = 128;
+
 /// In a field that allows it: use the preset's value.
 constexpr int kFromPreset = -1;
 
@@ -48,9 +52,9 @@ struct Options {
   Preset preset = Preset::Balanced;
   Backend backend = Backend::Auto;
 
-  /// The search covers `disparities` (1 to 512) whole pixels from `min_disparity`, which may be
-  /// negative. It must stay within -2047 to 2047.
-  int disparities = 128;
+  /// The search covers `disparities` (1 to 512, or kAutoDisparities) whole pixels from
+  /// `min_disparity`, which may be negative. It must stay within -2047 to 2047.
+  int disparities = kAutoDisparities;
   int min_disparity = 0;
 
   /// The part of the (rectified) left image to match; the rest of the map is invalid. The default,
@@ -104,7 +108,7 @@ struct Options {
   Switch self_calibrate = Switch::Auto;
 
   /// Pixels outside these depths are invalid in every output; 0 is no limit. With `auto_range`,
-  /// they also choose the search, as long as `disparities` and `min_disparity` have their defaults.
+  /// they also choose the search, as long as `disparities` is auto or 128, and `min_disparity` 0.
   double min_depth_m = 0;
   double max_depth_m = 0;
   bool auto_range = true;
@@ -138,6 +142,10 @@ struct Options {
 
 /// Throws OptionError if a field is impossible. A Matcher does this itself.
 CSTEREO_API void validate(const Options& options);
+
+/// How many disparities are searched in rectified images of this width: the number in `options`,
+/// or for kAutoDisparities a quarter of the width, from 128 to 512, in steps of 16.
+CSTEREO_API int disparities_for(const Options& options, int width);
 
 /// The spellings of the command line and of settings files. option_row() parses them.
 CSTEREO_API const char* to_string(Preset preset);

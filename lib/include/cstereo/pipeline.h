@@ -206,6 +206,9 @@ class CSTEREO_API Pipeline {
   /// the earlier options stay. A change to one of the matcher's restarts the temporal filter.
   void set_options(const Options& options);
 
+  /// An automatic range ends here at the latest, for a map whose format holds no more.
+  void set_greatest_disparity(int disparity);
+
   /// For the overlays of the next pairs. Throws OptionError for an impossible style.
   void set_overlay_style(const OverlayStyle& style);
 

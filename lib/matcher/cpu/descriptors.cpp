@@ -15,15 +15,9 @@ using rules::kWindowReachY;
 constexpr int kStripRows = 32;  // Of the image.
 
 // Rows have room for a vector that starts at their last pixel.
-rules::DescriptorImage take_image(int width, int height, bool has_second, bool has_mask,
-                                  Arena& arena) {
+rules::DescriptorImage take_image(int width, int height, Arena& arena) {
   const int stride = rules::round_up(width, kMostLanes) + kMostLanes;
-  const auto words = [&](bool wanted) -> rules::Plane<std::uint32_t> {
-    return {wanted ? arena.take<std::uint32_t>(stride * height) : nullptr, width, height, stride};
-  };
-  return {words(true),
-          words(has_second),
-          words(has_mask),
+  return {{arena.take<std::uint32_t>(stride * height), width, height, stride},
           {arena.take<std::uint8_t>(stride * height), width, height, stride}};
 }
 
@@ -47,7 +41,6 @@ void sample(const rules::Grey& image, std::uint32_t* greys, rules::PairStatistic
 // Columns `begin` to `end` of row y have values. The others repeat the nearest of those.
 template <typename T>
 void extend(const rules::Plane<T>& plane, int y, int begin, int end) {
-  if (plane.data == nullptr) return;
   T* const row = &plane(0, y);
   std::fill(row, row + begin, row[begin]);
   std::fill(row + end, row + plane.width, row[end - 1]);
@@ -55,30 +48,29 @@ void extend(const rules::Plane<T>& plane, int y, int begin, int end) {
 
 }  // namespace
 
-DescriptorStage::DescriptorStage(const Routines& routines, const MatchPlan& plan, Pool& pool,
+DescriptorStage::DescriptorStage(const Routines& routines, const LevelPlan& plan, Pool& pool,
                                  Arena& arena)
     : routines_(routines), plan_(plan), pool_(pool) {
   const rules::SearchSpace& search = plan.match_area();
   const int right_width = rules::Descriptors::right_width(search), rows = 2 * plan.sgm.height;
-  descriptors_ = {take_image(search.width, rows, plan.two_words, plan.two_words, arena),
-                  take_image(right_width, rows, plan.two_words, false, arena), search.disparities};
+  descriptors_ = {take_image(search.width, rows, arena), take_image(right_width, rows, arena),
+                  search.disparities};
   block_levels_ = {arena.take<std::uint8_t>(plan.sgm.width * plan.sgm.height), plan.sgm.width,
                    plan.sgm.height, plan.sgm.width};
-  stride_ = descriptors_.right.first.stride + kMostLanes;
+  stride_ = descriptors_.right.words.stride + kMostLanes;
 
   // The costs are also taken of padded blocks, which read before the right row's start, and of
   // padded disparities.
   constexpr int kLead = 2 * kMostLanes;
   const int cost_stride = CostRow::stride_for(kLead + stride_);
-  const int bytes = plan.two_words ? 8 : 4;
+  constexpr int kBytes = sizeof(std::uint32_t);
   for (int worker = 0; worker < pool.workers(); ++worker) {
-    const CostRow costs = {search.disparities,
-                           bytes,
-                           plan.two_words,
+    const CostRow costs = {plan.sgm.disparities,
+                           kBytes,
                            cost_stride,
                            search.width,
-                           arena.take<std::uint8_t>(2 * bytes * cost_stride),
-                           arena.take<std::uint8_t>(kLead + 2 * bytes * cost_stride) + kLead};
+                           arena.take<std::uint8_t>(kBytes * cost_stride),
+                           arena.take<std::uint8_t>(kLead + 2 * kBytes * cost_stride) + kLead};
     scratch_.push_back({arena.take<std::int16_t>(stride_ * (kStripRows + 2 * kWindowReachY)),
                         arena.take<std::int16_t>(stride_), arena.take<std::uint32_t>(stride_),
                         costs});
@@ -96,16 +88,14 @@ void DescriptorStage::adapt(const rules::Grey& left, const rules::Grey& right) {
 }
 
 void DescriptorStage::describe(const rules::Grey& left, const rules::Grey& right) {
-  const int image_rows = descriptors_.left.first.height << plan_.consistency.pixels.shift;
+  const int image_rows = descriptors_.left.words.height << plan_.consistency.pixels.shift;
   pool_.each(2 * rules::divide_up(image_rows, kStripRows), 1, [&](int task, int worker) {
     describe_strip(task % 2 == 0 ? left : right, task % 2 == 0, task / 2, scratch_[worker]);
   });
   pool_.each_row(block_levels_.height, [&](int y) {
-    const rules::Blocks blocks =
-        plan_.consistency.blocks;  // Copies, which the stores cannot alias.
-    const rules::DescriptorImage image = descriptors_.left;
+    const rules::DescriptorImage image = descriptors_.left;  // Copies, which no store can alias.
     const rules::Plane<std::uint8_t> levels = block_levels_;
-    for (int x = 0; x < levels.width; ++x) levels(x, y) = blocks.level(image, x, y);
+    for (int x = 0; x < levels.width; ++x) levels(x, y) = rules::Blocks::level(image, x, y);
   });
 }
 
@@ -115,12 +105,12 @@ void DescriptorStage::describe_strip(const rules::Grey& image, bool is_left, int
   const rules::DescriptorImage& to = is_left ? descriptors_.left : descriptors_.right;
   const int first_column = is_left ? search.left : search.right_x(0, search.disparities);
   // If the whole row lies beyond an edge, one descriptor is made, of that edge.
-  const int begin = rules::clamped(-first_column, 0, to.first.width - 1);
-  const int end = rules::clamped(image.width - first_column, begin + 1, to.first.width);
+  const int begin = rules::clamped(-first_column, 0, to.words.width - 1);
+  const int end = rules::clamped(image.width - first_column, begin + 1, to.words.width);
   const int column = rules::clamped(first_column + begin, 0, image.width - 1);
 
   const int shift = plan_.consistency.pixels.shift, first_row = strip * kStripRows >> shift;
-  const int rows = std::min(kStripRows >> shift, to.first.height - first_row);
+  const int rows = std::min(kStripRows >> shift, to.words.height - first_row);
   const int top = plan_.consistency.image_row(first_row) - kWindowReachY;
   for (int i = 0; i < (rows << shift) + 2 * kWindowReachY; ++i) {
     routines_.denoise(image, column - kWindowReachX, top + i, end - begin + 2 * kWindowReachX,
@@ -128,15 +118,11 @@ void DescriptorStage::describe_strip(const rules::Grey& image, bool is_left, int
   }
   for (int i = 0; i < rows; ++i) {
     const int y = first_row + i;
-    const auto words = [&](const rules::Plane<std::uint32_t>& plane) {
-      return plane.data != nullptr ? &plane(begin, y) : nullptr;
-    };
     routines_.describe({scratch.denoised + ((i << shift) + kWindowReachY) * stride_ + kWindowReachX,
                         stride_, end - begin, shift != 0, &adaptation_,
-                        adaptation_.levels[is_left ? 0 : 1], words(to.first), words(to.second),
-                        words(to.mask), &to.level(begin, y)});
-    extend(to.first, y, begin, end);
-    extend(to.second, y, begin, end);
+                        adaptation_.levels[is_left ? 0 : 1], &to.words(begin, y),
+                        &to.level(begin, y)});
+    extend(to.words, y, begin, end);
     extend(to.level, y, begin, end);
   }
 }
@@ -147,8 +133,7 @@ void DescriptorStage::begin_row(int y, int worker) {
 }
 
 void DescriptorStage::write_costs(int begin, int end, std::uint8_t* cells, int worker) {
-  const int step = 1 << plan_.consistency.blocks.column_shift;
-  routines_.costs(scratch_[worker].costs, begin * step, step, end - begin, cells);
+  routines_.costs(scratch_[worker].costs, 2 * begin, 2, end - begin, cells);
 }
 
 }  // namespace cpu

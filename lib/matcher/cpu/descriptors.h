@@ -10,7 +10,7 @@ namespace cpu {
 
 class DescriptorStage : public Rows {
  public:
-  DescriptorStage(const Routines& routines, const MatchPlan& plan, Pool& pool, Arena& arena);
+  DescriptorStage(const Routines& routines, const LevelPlan& plan, Pool& pool, Arena& arena);
 
   /// A frame calls these two in turn.
   void adapt(const rules::Grey& left, const rules::Grey& right);
@@ -32,7 +32,7 @@ class DescriptorStage : public Rows {
   void describe_strip(const rules::Grey& image, bool is_left, int strip, const Scratch& scratch);
 
   const Routines& routines_;
-  const MatchPlan& plan_;
+  const LevelPlan& plan_;
   Pool& pool_;
   rules::Adaptation adaptation_ = {};
   rules::Descriptors descriptors_;

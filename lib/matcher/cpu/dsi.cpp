@@ -20,7 +20,6 @@ DsiStage::DsiStage(const Routines& routines, const rules::SearchSpace& search)
   const int stride = CostRow::stride_for(right_.count);
   row_ = {search.disparities,
           kBytes,
-          false,
           stride,
           width,
           arena_.take<std::uint8_t>(kBytes * stride),

@@ -1,9 +1,8 @@
 // The CPU engine: the reference's bytes, from vectors and threads. docs/matching.md has more.
 #include "lib/matcher/engine.h"
 
-#include "lib/matcher/cpu/descriptors.h"
-#include "lib/matcher/cpu/filters.h"
 #include "lib/matcher/cpu/input.h"
+#include "lib/matcher/cpu/level.h"
 #include "lib/matcher/cpu/output.h"
 #include "lib/matcher/depth.h"
 
@@ -17,9 +16,8 @@ struct Stages {
       : plan(std::move(given)),
         arena(only_counts),
         pool(plan.options.threads, plan.search().height),
-        census(routines, plan, pool, arena),
-        sweeps(routines, plan, &census.adaptation()->penalties, pool, arena),
-        filters(routines, plan, pool, arena),
+        coarse(routines, plan, pool, arena),
+        fine(routines, plan, pool, arena),
         writer(routines, plan, pool, arena) {}
 
   /// Those of the whole engine.
@@ -28,9 +26,8 @@ struct Stages {
   MatchPlan plan;
   Arena arena;
   Pool pool;
-  DescriptorStage census;
-  Sweeps sweeps;
-  Filters filters;
+  CoarseLevel coarse;
+  Level fine;
   OutputWriter writer;
 };
 
@@ -41,36 +38,20 @@ class VectorEngine : public MatchEngine {
         setup_(setup),
         left_(given, &RectifyMaps::left),
         right_(given, &RectifyMaps::right) {
-    MatchPlan& plan = stages_.plan;
-    plan.consistency.descriptors = stages_.census.descriptors();
-    plan.consistency.left_margins = left_.margins();
-    plan.consistency.right_margins = right_.margins();
-    plan.post.adaptation = plan.consistency.adaptation = stages_.census.adaptation();
+    stages_.plan.post.adaptation = stages_.fine.consistency().adaptation;
   }
 
   Matched match(const InputImage& left, const InputImage& right, const Outputs& outputs,
                 Stream) override {
-    DescriptorStage& census = stages_.census;
-    Sweeps& sweeps = stages_.sweeps;
-    Filters& filters = stages_.filters;
+    Level& fine = stages_.fine;
     rectify(left, right);
     setup_.stage_done("rectify");
-    census.adapt(left_.grey(), right_.grey());
-    setup_.stage_done("noise");
-    census.describe(left_.grey(), right_.grey());
-    setup_.stage_done("census");
-    sweeps.approach(census.block_levels(), census);
-    setup_.stage_done("first half");
-    sweeps.complete(census.block_levels(), census);
-    setup_.stage_done("second half");
-    filters.check_consistency(sweeps.winners());
-    setup_.stage_done("left-right check");
-    filters.smooth();
-    setup_.stage_done("smooth");
-    filters.remove_speckles();
-    setup_.stage_done("speckles");
+    const auto coarse = stages_.coarse.match(left_.grey(), right_.grey());
+    setup_.stage_done("coarse level");
+    fine.search(left_.grey(), right_.grey(), setup_);
+    fine.filter(coarse, setup_);
     const ImageView<Disparity> map =
-        stages_.writer.write(outputs, filters, left_, right_, stages_.pool);
+        stages_.writer.write(outputs, fine.filters(), left_, right_, stages_.pool);
     setup_.stage_done("post-processing");
     return {map, left_.view(), right_.view(), left_.colours(chroma_of(left, right))};
   }
@@ -78,7 +59,8 @@ class VectorEngine : public MatchEngine {
   void fill_holes(ImageView<Disparity> map, Stream) override {
     const rules::SearchSpace& search = plan().search();
     stages_.pool.each_row(search.height, [&](int v) {
-      fill_row(search, left_.margins(), search.top + v, map.row(search.top + v));
+      fill_row(search, stages_.fine.consistency().left_margins, search.top + v,
+               map.row(search.top + v));
     });
     setup_.stage_done("fill holes");
   }
@@ -116,8 +98,6 @@ class VectorEngine : public MatchEngine {
       left_.convert_row(y);
       right_.convert_row(y);
     });
-    left_.measure_margins();
-    right_.measure_margins();
   }
 
   Stages stages_;

@@ -5,7 +5,7 @@
 namespace cstereo {
 namespace cpu {
 
-Filters::Filters(const Routines& routines, const MatchPlan& plan, Pool& pool, Arena& arena)
+Filters::Filters(const Routines& routines, const LevelPlan& plan, Pool& pool, Arena& arena)
     : routines_(routines), plan_(plan), pool_(pool), height_(plan.match_area().height) {
   // The holes between two rows take a whole vector past the first, and then any tap's reach.
   constexpr int kBorderRows = rules::Smoothing::kStepY * rules::Smoothing::reach_y(false) + 1;
@@ -15,9 +15,9 @@ Filters::Filters(const Routines& routines, const MatchPlan& plan, Pool& pool, Ar
   const auto plane = [&](std::int16_t value) {
     return arena.take<std::int16_t>(size, value) + first;
   };
-  matches_ = estimates_ = {plane(kHole), plane(0), plane(kHole), arena.take<std::uint8_t>(size),
-                           width,        stride};
-  estimates_.disparity = plane(kHole);
+  matches_ = estimates_ = {
+      plane(kNoMatch), plane(0), plane(kNoMatch), arena.take<std::uint8_t>(size), width, stride};
+  estimates_.disparity = plane(kNoMatch);
   estimates_.quality = plane(0);
   nodes_ = plan.speckles.least_size > 0 ? arena.take<ComponentNode>(stride * height_) : nullptr;
   for (int worker = 0; worker < pool.workers(); ++worker) {
@@ -37,8 +37,9 @@ void Filters::check_consistency(const rules::Plane<const rules::Winner>& winners
 
 void Filters::smooth() {
   if (plan_.smoothing.median) {
-    pool_.each_row(height_,
-                   [&](int y) { routines_.median(row_of(matches_, y), estimates(y).disparity); });
+    pool_.each_row(height_, [&](int y) {
+      routines_.median(row_of(matches_, y), plan_.smoothing.mean, estimates(y).disparity);
+    });
     std::swap(matches_.disparity, estimates_.disparity);
   }
   const int alike_grey = plan_.consistency.adaptation->alike_grey;

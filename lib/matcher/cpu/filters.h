@@ -12,7 +12,7 @@ namespace cpu {
 /// A frame's matches, and the filters that turn them into estimates, in their order.
 class Filters {
  public:
-  Filters(const Routines& routines, const MatchPlan& plan, Pool& pool, Arena& arena);
+  Filters(const Routines& routines, const LevelPlan& plan, Pool& pool, Arena& arena);
 
   void check_consistency(const rules::Plane<const rules::Winner>& winners);
   void smooth();
@@ -29,7 +29,7 @@ class Filters {
   ComponentRow components(int y) const { return {nodes_, y * estimates_.stride, plan_.speckles}; }
 
   const Routines& routines_;
-  const MatchPlan& plan_;
+  const LevelPlan& plan_;
   Pool& pool_;
   int height_;
   MatchRow matches_, estimates_;  ///< Row 0 of each.

@@ -1,7 +1,5 @@
-// From a camera's pixels to the grey, rectified image and its margins, a row at a time.
+// From a camera's pixels to the grey, rectified image, a row at a time.
 #pragma once
-
-#include <vector>
 
 #include "lib/matcher/plan.h"
 #include "lib/rig/colour.h"
@@ -18,14 +16,12 @@ class GreyImage {
 
   void set_remap(const Image<rules::RemapPoint>& table) { remap_ = table; }
 
-  /// A frame sets its source, converts every row, and then measures.
+  /// A frame sets its source, and then converts every row.
   void set_source(const rules::RawImage& raw) { raw_ = raw; }
   void convert_row(int y) { rectify_row(raw_, plane_of(remap_), y, grey_); }
-  void measure_margins();
 
   ImageView<const std::uint8_t> view() const { return grey_; }
   rules::Grey grey() const { return plane_of(grey_); }
-  rules::Margins margins() { return {spans_.data(), grey_.height()}; }
   rules::ColourSource colours(const Chroma& chroma) const {
     return colour_source(raw_, plane_of(remap_), chroma);
   }
@@ -34,7 +30,6 @@ class GreyImage {
   rules::RawImage raw_ = {};
   Image<rules::RemapPoint> remap_;  ///< Empty if frames are rectified already.
   Image<std::uint8_t> grey_;
-  std::vector<rules::Span> spans_;
 };
 
 }  // namespace cpu

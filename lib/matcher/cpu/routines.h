@@ -18,19 +18,17 @@ constexpr int kMostLanes = 32;
 /// The cost of a cell that only pads a block's cells to whole vectors.
 constexpr std::uint8_t kPadding = 255;
 
-/// No match, between the left-right check and the output. It is too far from any disparity to agree
-/// with it, and from any grey level to be like it.
-constexpr std::int16_t kHole = -1024;
+using rules::kNoMatch;
 
 /// One row of descriptors to make. `centres` is in a denoised image, and the outputs have room for
-/// `count` rounded up to a vector. Those that are null are skipped.
+/// `count` rounded up to a vector.
 struct DescribeRow {
   const std::int16_t* centres;
   int stride, count;
   bool paired;  ///< The row below shares them.
   const rules::Adaptation* adaptation;
   const std::uint16_t* levels;  ///< The adaptation's, for this image.
-  std::uint32_t *first, *second, *mask;
+  std::uint32_t* words;
   std::uint8_t* level;
 };
 
@@ -39,8 +37,7 @@ struct DescribeRow {
 /// into the digits that count_differences takes.
 struct CostRow {
   int disparities;
-  int bytes;    ///< Of a descriptor.
-  bool masked;  ///< As with two words: the left's bytes are followed by their masks.
+  int bytes;  ///< Of a descriptor.
   int stride;
   int origin;  ///< Left column x meets right column `origin - x + d`.
   std::uint8_t *left, *right;
@@ -137,10 +134,15 @@ struct Routines {
   /// Makes what this thread wrote past the cache visible to others.
   void (*flush)();
 
+  /// Row y of the coarse image.
+  void (*shrink)(const rules::Grey& image, int scale_shift, int y, std::uint8_t* to);
+  /// Row y of the blocks.
+  void (*verify)(const rules::Verification& rule, int y, rules::Winner* to);
+
   void (*check_consistency)(const rules::Consistency& rule, int y,
                             const rules::Plane<const rules::Winner>& winners,
                             const ConsistencyScratch& scratch, const MatchRow& to);
-  void (*median)(const MatchRow& from, std::int16_t* to);
+  void (*median)(const MatchRow& from, bool mean, std::int16_t* to);
   void (*smooth)(const rules::Smoothing& rule, int alike_grey, const MatchRow& from,
                  const MatchRow& to);
 
@@ -149,7 +151,8 @@ struct Routines {
                            bool join);
   void (*erase_speckles)(const ComponentRow& components, const MatchRow& row);
 
-  /// Both write a row of the searched area, padded to a vector, with kHole where there is no value.
+  /// Both write a row of the searched area, padded to a vector, with kNoMatch where there is no
+  /// value.
   void (*fill_gaps)(const rules::PostProcessing& rule, const MatchRow& row, const MatchRow& to);
   void (*upsample)(const rules::PostProcessing& rule, const MatchRow& own, const MatchRow& other,
                    const std::uint8_t* grey, const MatchRow& to);

@@ -29,12 +29,12 @@ void look_up(const std::uint16_t* table, const std::uint8_t* pixels, const std::
 }
 
 int largest_p2(const rules::AdaptationRule& rule) {
-  return std::max({rule.horizontal.cap, rule.vertical.cap, rule.diagonal.cap});
+  return std::max(rule.horizontal.cap, rule.vertical.cap);
 }
 
 }  // namespace
 
-Sweeps::Sweeps(const Routines& routines, const MatchPlan& plan,
+Sweeps::Sweeps(const Routines& routines, const LevelPlan& plan,
                const rules::PenaltyTable* penalties, Pool& pool, Arena& arena)
     : routines_(routines),
       plan_(plan.sgm),

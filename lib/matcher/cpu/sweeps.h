@@ -27,7 +27,7 @@ class Rows {
 class Sweeps {
  public:
   /// `penalties` may change between frames, within the plan's caps.
-  Sweeps(const Routines& routines, const MatchPlan& plan, const rules::PenaltyTable* penalties,
+  Sweeps(const Routines& routines, const LevelPlan& plan, const rules::PenaltyTable* penalties,
          Pool& pool, Arena& arena);
 
   /// The two halves of a frame. `area` has the blocks' grey levels.

@@ -23,9 +23,11 @@ class Chain : public kernels::Recorder {
                   void** arguments) override {
     const cudaKernelNodeParams launch = {
         kernel, grid, block, static_cast<unsigned>(shared_bytes), arguments, nullptr};
-    cudaGraphNode_t before = last_;
-    return cudaGraphAddKernelNode(&last_, graph_.get(), &before, before != nullptr ? 1 : 0,
-                                  &launch);
+    cudaGraphNode_t node = nullptr;
+    const cudaError_t status =
+        cudaGraphAddKernelNode(&node, graph_.get(), ends.data(), ends.size(), &launch);
+    ends = {node};
+    return status;
   }
 
   cudaGraphExec_t instantiate() const {
@@ -38,9 +40,10 @@ class Chain : public kernels::Recorder {
     return runnable;
   }
 
+  std::vector<cudaGraphNode_t> ends;  ///< What the next launch waits for.
+
  private:
   Owned<cudaGraph_t, cudaGraphDestroy> graph_;
-  cudaGraphNode_t last_ = nullptr;
 };
 
 // A caller who builds a graph of their own gets our launches as its nodes.
@@ -51,6 +54,18 @@ bool is_capturing(cudaStream_t stream) {
 }
 
 }  // namespace
+
+void Queue::side_by_side(const std::function<void()>& first,
+                         const std::function<void()>& second) const {
+  std::vector<cudaGraphNode_t> none;
+  std::vector<cudaGraphNode_t>& ends =
+      recorder != nullptr ? static_cast<Chain*>(recorder)->ends : none;
+  std::vector<cudaGraphNode_t> other = ends;
+  first();
+  ends.swap(other);
+  second();
+  ends.insert(ends.end(), other.begin(), other.end());
+}
 
 void KernelGraph::run(const Queue& queue, const Launches& launches) {
   if (queue.observer != nullptr || is_capturing(queue.stream)) return launches(queue);
@@ -73,6 +88,12 @@ bool is_capturing(cudaStream_t) {
 }
 
 }  // namespace
+
+void Queue::side_by_side(const std::function<void()>& first,
+                         const std::function<void()>& second) const {
+  first();
+  second();
+}
 
 void KernelGraph::run(const Queue& queue, const Launches& launches) {
   launches(queue);

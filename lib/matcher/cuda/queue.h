@@ -20,6 +20,9 @@ struct Queue : kernels::Launcher {
     if (observer != nullptr) observer->stage_done(name);
   }
 
+  /// Two runs of launches that need nothing of each other. In a graph, they may overlap.
+  void side_by_side(const std::function<void()>& first, const std::function<void()>& second) const;
+
   StageObserver* observer;  ///< May be null.
 };
 

@@ -16,7 +16,7 @@ kernels::Arithmetic choose_arithmetic(GpuArithmetic wanted) {
   return wanted == GpuArithmetic::Half ? kernels::Arithmetic::Half : kernels::Arithmetic::Packed;
 }
 
-bool is_fused(const MatchPlan& plan, GpuEngine wanted) {
+bool is_fused(const LevelPlan& plan, GpuEngine wanted) {
   const bool can_fuse =
       plan.sgm.paths == 4 &&
       rules::fits_fused_volume(plan.adaptation.horizontal.cap, plan.adaptation.vertical.cap);
@@ -32,26 +32,20 @@ bool wants_short_slices(GpuEngine engine) {
 
 }  // namespace
 
-Sgm::Sgm(const MatchPlan& plan, const EngineSetup& setup, Arena& memory)
+Sgm::Sgm(const LevelPlan& plan, const EngineSetup& setup, Arena& memory)
     : source_(plan.consistency),
       fused_(is_fused(plan, setup.gpu_engine)),
       sgm_{plan.sgm.disparities, plan.sgm.paths, plan.sgm.selection,
            choose_arithmetic(setup.arithmetic),
            memory.plane<rules::Winner>(plan.sgm.width, plan.sgm.height)} {
   const SgmPlan& size = plan.sgm;
-  const int column_shift = source_.blocks.column_shift;
   const kernels::BlockLayout layout =
-      fused_ ? kernels::fused_layout(size.width, size.height, size.disparities, column_shift,
+      fused_ ? kernels::fused_layout(size.width, size.height, size.disparities,
                                      wants_short_slices(setup.gpu_engine))
-             : kernels::dsi_layout(size.width, size.height, size.disparities, column_shift);
-  const int right_width = layout.banks() * layout.bank_fours();
+             : kernels::dsi_layout(size.width, size.height, size.disparities);
   blocks_.layout = layout;
   blocks_.left = memory.plane<kernels::LeftBlock>(layout.width, layout.height);
-  blocks_.right[0] = memory.plane<uint4>(right_width, layout.height);
-  if (plan.two_words) {
-    blocks_.left_second = memory.plane<kernels::MaskedWord>(layout.width, layout.height);
-    blocks_.right[1] = memory.plane<uint4>(right_width, layout.height);
-  }
+  blocks_.right = memory.plane<uint4>(layout.banks() * layout.bank_fours(), layout.height);
   if (!fused_) blocks_.levels = memory.plane<std::uint8_t>(size.width, size.height);
 }
 

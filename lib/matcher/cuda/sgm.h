@@ -13,7 +13,7 @@ class Sgm {
  public:
   /// Makes its buffers, all but the volume. The plan's descriptors and adaptation are on the
   /// device. Throws OptionError if the setup forces an engine that cannot serve the plan.
-  Sgm(const MatchPlan& plan, const EngineSetup& setup, Arena& memory);
+  Sgm(const LevelPlan& plan, const EngineSetup& setup, Arena& memory);
 
   /// The size of what the caller lends to aggregate().
   std::uint64_t volume_bytes() const;

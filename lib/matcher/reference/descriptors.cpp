@@ -27,32 +27,14 @@ class Denoised {
   Image<std::int16_t> values_;
 };
 
-std::uint32_t compare(const Denoised& image, int x, int y, int word, int threshold) {
+std::uint32_t compare(const Denoised& image, int x, int y, int threshold) {
   std::uint32_t bits = 0;
-  for (int bit = 0; bit < (word == 0 ? int{Census::kFirstComparisons} : 32); ++bit) {
-    const rules::Comparison c = Census::comparison(word, bit);
+  for (int bit = 0; bit < Census::kComparisons; ++bit) {
+    const rules::Comparison c = Census::comparison(bit);
     const int b = image(x + c.bx, y + c.by) + Census::threshold_sign(bit) * threshold;
     if (image(x + c.ax, y + c.ay) < b) bits |= 1U << bit;
   }
   return bits;
-}
-
-std::uint32_t find_mask(const Denoised& image, int x, int y, int least_limit) {
-  const auto unlikeness = [&](int i, int j) {
-    return rules::distance(image(x + i, y + j), image(x, y));
-  };
-  int spread = 0;
-  for (int i = 0; i < 8; ++i) {
-    spread += unlikeness(rules::direction(i).dx * Census::kSpreadStep,
-                         rules::direction(i).dy * Census::kSpreadStep);
-  }
-  const int limit = least_limit + (spread >> Census::kSpreadShift);
-  std::uint32_t mask = 0;
-  for (int bit = 0; bit < 32; ++bit) {
-    const rules::Comparison c = Census::comparison(1, bit);
-    if (unlikeness(c.ax, c.ay) <= limit && unlikeness(c.bx, c.by) <= limit) mask |= 1U << bit;
-  }
-  return mask;
 }
 
 void sample(const rules::Grey& image, std::uint32_t* greys, rules::PairStatistics& statistics) {
@@ -91,17 +73,17 @@ rules::Adaptation adapt(const rules::AdaptationRule& rule, const rules::Grey& le
   return adaptation;
 }
 
-DescriptorStore::DescriptorStore(const MatchPlan& plan, const rules::Adaptation& adaptation,
+DescriptorStore::DescriptorStore(const LevelPlan& plan, const rules::Adaptation& adaptation,
                                  const rules::Grey& left, const rules::Grey& right)
     : left_(describe(plan, adaptation, left, true)),
       right_(describe(plan, adaptation, right, false)),
-      disparities_(plan.options.disparities) {}
+      disparities_(plan.match_area().disparities) {}
 
 rules::DescriptorImage DescriptorStore::Side::planes() {
-  return {plane_of(first), plane_of(second), plane_of(mask), plane_of(level)};
+  return {plane_of(words), plane_of(level)};
 }
 
-DescriptorStore::Side DescriptorStore::describe(const MatchPlan& plan,
+DescriptorStore::Side DescriptorStore::describe(const LevelPlan& plan,
                                                 const rules::Adaptation& adaptation,
                                                 const rules::Grey& image, bool is_left) {
   const rules::SearchSpace& search = plan.match_area();
@@ -112,28 +94,23 @@ DescriptorStore::Side DescriptorStore::describe(const MatchPlan& plan,
   const auto entry = [&](int x, int y) {
     return adaptation.levels[is_left ? 0 : 1][denoised(x, y) / 8];
   };
-  const auto first_word = [&](int x, int y) {
-    return compare(denoised, x, y, 0, adaptation.census_threshold) |
-           static_cast<std::uint32_t>(entry(x, y) >> 8) << Census::kFirstComparisons;
+  const auto word = [&](int x, int y) {
+    return compare(denoised, x, y, adaptation.census_threshold) |
+           static_cast<std::uint32_t>(entry(x, y) >> 8) << Census::kComparisons;
   };
 
   Side side;
-  side.first = {width, height};
+  side.words = {width, height};
   side.level = {width, height};
-  if (plan.two_words) side.second = side.first;
-  if (plan.two_words && is_left) side.mask = side.first;
   each_pixel(width, height, [&](int u, int v) {
     const int x = rules::clamped(first_column + u, 0, image.width - 1);
     const int y = plan.consistency.image_row(v), lower = y + plan.consistency.pixels.shift;
-    side.first(u, v) = first_word(x, y);
+    side.words(u, v) = word(x, y);
     if (lower != y) {
-      side.first(u, v) =
-          rules::merge_rows(side.first(u, v), first_word(x, lower), Census::bits_of_lower_row(0));
+      side.words(u, v) =
+          rules::merge_rows(side.words(u, v), word(x, lower), Census::bits_of_lower_row());
     }
     side.level(u, v) = (entry(x, y) % 256 + entry(x, lower) % 256 + 1) / 2;
-    if (plan.two_words) side.second(u, v) = compare(denoised, x, y, 1, adaptation.census_threshold);
-    if (plan.two_words && is_left)
-      side.mask(u, v) = find_mask(denoised, x, y, adaptation.mask_limit);
   });
   return side;
 }

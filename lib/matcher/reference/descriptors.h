@@ -13,18 +13,18 @@ rules::Adaptation adapt(const rules::AdaptationRule& rule, const rules::Grey& le
 /// The descriptors of both images that a search meets.
 class DescriptorStore {
  public:
-  DescriptorStore(const MatchPlan& plan, const rules::Adaptation& adaptation,
+  DescriptorStore(const LevelPlan& plan, const rules::Adaptation& adaptation,
                   const rules::Grey& left, const rules::Grey& right);
 
   rules::Descriptors planes() { return {left_.planes(), right_.planes(), disparities_}; }
 
  private:
   struct Side {
-    Image<std::uint32_t> first, second, mask;
+    Image<std::uint32_t> words;
     Image<std::uint8_t> level;
     rules::DescriptorImage planes();
   };
-  static Side describe(const MatchPlan& plan, const rules::Adaptation& adaptation,
+  static Side describe(const LevelPlan& plan, const rules::Adaptation& adaptation,
                        const rules::Grey& image, bool is_left);
 
   Side left_, right_;

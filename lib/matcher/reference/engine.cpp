@@ -1,9 +1,7 @@
 // The reference engine: the definition of a map in plain C++, and the tests' oracle.
 #include "lib/matcher/engine.h"
 
-#include "lib/matcher/reference/descriptors.h"
-#include "lib/matcher/reference/filters.h"
-#include "lib/matcher/reference/input.h"
+#include "lib/matcher/reference/level.h"
 #include "lib/matcher/reference/output.h"
 #include "lib/matcher/reference/pixels.h"
 #include "lib/matcher/reference/volume.h"
@@ -14,33 +12,21 @@ namespace {
 
 class ReferenceEngine : public MatchEngine {
  public:
-  ReferenceEngine(const MatchPlan& plan, const EngineSetup& setup)
-      : plan_(plan), setup_(setup), volume_(plan.sgm) {}
+  ReferenceEngine(const MatchPlan& plan, const EngineSetup& setup) : plan_(plan), setup_(setup) {}
 
   Matched match(const InputImage& left, const InputImage& right, const Outputs& outputs,
                 Stream) override {
     pair_ = make_grey_pair(plan_, left, right);
     setup_.stage_done("rectify");
-    const rules::Adaptation adaptation =
-        adapt(plan_.adaptation, pair_.left.grey(), pair_.right.grey());
-    setup_.stage_done("noise");
-    DescriptorStore store(plan_, adaptation, pair_.left.grey(), pair_.right.grey());
-    setup_.stage_done("census");
-    point_rules_at(adaptation, store.planes());
-    const rules::Blocks& blocks = plan_.consistency.blocks;
-    volume_.measure_blocks(blocks, store.planes());
-    setup_.stage_done("costs");
-    volume_.aggregate(plane_of(block_levels(plan_.sgm, blocks, store.planes())),
-                      adaptation.penalties);
-    setup_.stage_done("aggregate");
-    const Image<rules::Winner> winners = volume_.select();
-    setup_.stage_done("select");
-    const Matches matches = check_consistency(plan_.consistency, winners);
-    setup_.stage_done("left-right check");
-    Estimates estimates = smooth(plan_.smoothing, adaptation.alike_grey, matches);
-    setup_.stage_done("smooth");
-    remove_speckles(plan_.speckles, estimates);
-    setup_.stage_done("speckles");
+    GreyPair small = shrink(pair_, plan_.verification.coarse.shift);
+    const Estimates coarse = Level(plan_.coarse, small, EngineSetup()).estimates({});
+    setup_.stage_done("coarse level");
+    Level fine(plan_, pair_, setup_);
+    const Estimates estimates = fine.estimates(plane_of(coarse));
+
+    plan_.post.adaptation = fine.consistency().adaptation;
+    plan_.post.left = pair_.left.grey();
+    plan_.post.levels = fine.consistency().descriptors.left.level;
     Outputs made = outputs;
     if (made.disparity.empty()) made.disparity = own_map_ = {plan_.width, plan_.height};
     write_outputs(plan_, pair_, estimates, history_, made);
@@ -73,18 +59,8 @@ class ReferenceEngine : public MatchEngine {
   std::uint64_t working_bytes() const override { return reference_engine_bytes(plan_); }
 
  private:
-  void point_rules_at(const rules::Adaptation& adaptation, const rules::Descriptors& descriptors) {
-    plan_.consistency.descriptors = descriptors;
-    plan_.consistency.left_margins = pair_.left.margins();
-    plan_.consistency.right_margins = pair_.right.margins();
-    plan_.post.adaptation = plan_.consistency.adaptation = &adaptation;
-    plan_.post.left = pair_.left.grey();
-    plan_.post.levels = descriptors.left.level;
-  }
-
   MatchPlan plan_;
   EngineSetup setup_;
-  Volume volume_;
   GreyPair pair_;
   Image<rules::History> history_;  ///< Empty while there is none.
   Image<Disparity> own_map_;       ///< For a caller who gives none.

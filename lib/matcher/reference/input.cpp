@@ -34,6 +34,12 @@ void make_tone_curve(const rules::RawImage& left, const rules::RawImage& right,
   for (int i = 0; i < Tone::kKnots; ++i) curve[i] = rule.knot(i, weights.data(), share);
 }
 
+void measure_margins(GreyImage& image) {
+  const int lines = image.pixels.width() + image.pixels.height();
+  image.spans.resize(lines);
+  for (int line = 0; line < lines; ++line) image.margins().measure(image.grey(), line);
+}
+
 GreyImage make_grey(const MatchPlan& plan, const rules::RawImage& raw,
                     Image<SourcePoint> RectifyMaps::*side) {
   const RectifyMaps* maps = plan.options.rectification.get();
@@ -45,10 +51,18 @@ GreyImage make_grey(const MatchPlan& plan, const rules::RawImage& raw,
     image.pixels(x, y) =
         maps != nullptr ? rules::rectified_grey(raw, image.remap(x, y)) : raw.grey(x, y);
   });
-  image.spans.resize(plan.width + plan.height);
-  for (int line = 0; line < plan.width + plan.height; ++line) {
-    image.margins().measure(image.grey(), line);
-  }
+  measure_margins(image);
+  return image;
+}
+
+GreyImage shrink(const rules::Grey& from, int scale_shift) {
+  const int side = 1 << scale_shift;
+  GreyImage image = {};
+  image.pixels = {rules::divide_up(from.width, side), rules::divide_up(from.height, side)};
+  each_pixel(image.pixels.width(), image.pixels.height(), [&](int x, int y) {
+    image.pixels(x, y) = side == 2 ? rules::shrunk<1>(from, x, y) : rules::shrunk<2>(from, x, y);
+  });
+  measure_margins(image);
   return image;
 }
 
@@ -63,6 +77,10 @@ GreyPair make_grey_pair(const MatchPlan& plan, const InputImage& left, const Inp
   pair.left = make_grey(plan, raw[0], &RectifyMaps::left);
   pair.right = make_grey(plan, raw[1], &RectifyMaps::right);
   return pair;
+}
+
+GreyPair shrink(const GreyPair& pair, int scale_shift) {
+  return {{}, shrink(pair.left.grey(), scale_shift), shrink(pair.right.grey(), scale_shift)};
 }
 
 }  // namespace reference

@@ -27,5 +27,8 @@ struct GreyPair {
 
 GreyPair make_grey_pair(const MatchPlan& plan, const InputImage& left, const InputImage& right);
 
+/// The pair at the coarse scale.
+GreyPair shrink(const GreyPair& pair, int scale_shift);
+
 }  // namespace reference
 }  // namespace cstereo

@@ -22,24 +22,22 @@ std::uint64_t Volume::bytes(const SgmPlan& plan) {
 
 void Volume::measure_blocks(const rules::Blocks& blocks, const rules::Descriptors& descriptors) {
   const auto merged = [&](const rules::DescriptorImage& image) {
-    Image<rules::Descriptor> rows(image.first.width, plan_.height);
+    Image<std::uint32_t> rows(image.words.width, plan_.height);
     each_pixel(rows.width(), rows.height(),
                [&](int x, int y) { rows(x, y) = blocks.descriptor(image, x, y); });
     return rows;
   };
-  const Image<rules::Descriptor> left = merged(descriptors.left), right = merged(descriptors.right);
+  const Image<std::uint32_t> left = merged(descriptors.left), right = merged(descriptors.right);
   measure([&](int block, int y, int d) {
-    const int x = block << blocks.column_shift;
-    return rules::cost(left(x, y), right(descriptors.right_index(x, d), y),
-                       descriptors.two_words());
+    const int x = 2 * block;
+    return rules::cost(left(x, y), right(descriptors.right_index(x, d), y));
   });
 }
 
-Image<std::uint8_t> block_levels(const SgmPlan& plan, const rules::Blocks& blocks,
-                                 const rules::Descriptors& descriptors) {
+Image<std::uint8_t> block_levels(const SgmPlan& plan, const rules::Descriptors& descriptors) {
   Image<std::uint8_t> levels(plan.width, plan.height);
   each_pixel(plan.width, plan.height,
-             [&](int x, int y) { levels(x, y) = blocks.level(descriptors.left, x, y); });
+             [&](int x, int y) { levels(x, y) = rules::Blocks::level(descriptors.left, x, y); });
   return levels;
 }
 

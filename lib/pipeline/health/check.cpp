@@ -151,8 +151,10 @@ bool Health::has(HealthWarning::Kind kind) const {
 }
 
 Health check_health(ImageView<const std::uint8_t> left, ImageView<const std::uint8_t> right,
-                    const Options& options) {
-  validate(options);
+                    const Options& given) {
+  validate(given);
+  Options options = given;
+  options.disparities = disparities_for(given, left.width);
   check_pair(left, right);
   check_view("the left image", left);
   check_view("the right image", right);

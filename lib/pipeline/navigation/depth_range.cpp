@@ -47,15 +47,20 @@ void choose_range(Options& options, const RectifiedGeometry& geometry) {
 
 }  // namespace
 
-Options with_depth_range(Options options, const RectifiedGeometry& geometry, Notices& notices) {
+Options with_depth_range(Options options, const RectifiedGeometry& geometry, int greatest,
+                         Notices& notices) {
+  const bool is_auto = options.disparities == kAutoDisparities;
+  if (is_auto) {
+    options.disparities = rules::clamped(greatest + 1 - options.min_disparity, 1,
+                                         disparities_for(options, geometry.width));
+  }
   if (options.min_depth_m == 0 && options.max_depth_m == 0) return options;
   if (geometry.baseline_m <= 0) {
     throw OptionError(std::string(options.min_depth_m > 0 ? "min_depth_m" : "max_depth_m") +
                       " needs a calibration whose baseline is in metres");
   }
-  const Options usual;
-  if (options.auto_range && options.disparities == usual.disparities &&
-      options.min_disparity == usual.min_disparity) {
+  if (options.auto_range && (is_auto || options.disparities == kLeastAutoDisparities) &&
+      options.min_disparity == 0) {
     choose_range(options, geometry);
   }
   const double nearest_m = geometry.depth_m(options.min_disparity + options.disparities - 1);

@@ -52,7 +52,7 @@ void NavigationSetup::read_mask(const Options& given, const Pipeline::MaskReader
 
 void NavigationSetup::fit(const Options& given, const RectifiedGeometry& geometry,
                           Notices& notices) {
-  options = with_depth_range(given, geometry, notices);
+  options = with_depth_range(given, geometry, greatest_disparity, notices);
   plan = make_navigation_plan(options, geometry, mask);
 }
 

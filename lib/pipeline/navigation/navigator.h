@@ -12,6 +12,7 @@ namespace pipeline {
 struct NavigationSetup {
   std::string mask_path;
   Image<std::uint8_t> mask;
+  int greatest_disparity = 2047;
 
   /// These wait for a rig and a size.
   Options options;  ///< With the range that is searched.

@@ -10,69 +10,57 @@ namespace {
 
 /// A row's gathered values.
 struct Gathered {
-  std::int16_t *disparity, *sum, *margin;
+  std::int16_t *disparity, *sum, *margin, *measured;
   std::int16_t *below, *here, *above;  ///< The costs round the winner.
   std::int16_t *owner_disparity, *owner_weight;
-  std::int16_t* right_level;
   std::int16_t* usable;  ///< All bits are set if the winner is unambiguous, and within the margins.
   std::int16_t* level;   ///< With the first and the last repeated outward.
 };
 
 CSTEREO_INLINE Shorts disparities(const rules::Winner* at) {
-  return Shorts(load<Quads>(at) & ((1U << rules::Winner::kMarginShift) - 1));
+  return Shorts(load<Quads>(at) & (rules::Winner::kCarried - 1));
 }
 
 /// The winners that row y's pixels take. Nearly all keep their block's, so vectors find the others.
-template <bool kTwoWords>
 inline void refine_row(const rules::Consistency& rule, int y,
                        const rules::Plane<const rules::Winner>& winners,
                        rules::Winner* __restrict to) {
-  const rules::Consistency::Row row = rule.row_at<kTwoWords>(winners, y);
+  const rules::Consistency::Row row = rule.row_at(winners, y);
   const rules::Winner *own = row.own, *other = row.other;
-  const int shift = rule.blocks.column_shift, blocks = winners.width;
-  if (shift == 0) std::copy_n(own, blocks, to);
-  for (int x = 0; shift != 0 && x < blocks; ++x) to[2 * x] = to[2 * x + 1] = own[x];
+  const int blocks = winners.width;
+  for (int x = 0; x < blocks; ++x) to[2 * x] = to[2 * x + 1] = own[x];
 
   for (int x = 0; x < blocks; x += kQuadLanes) {
     const Shorts here = disparities(own + x);
     const Shorts apart =
-        most(distance(here, disparities(other + x)), distance(here, disparities(own + x + shift)));
+        most(distance(here, disparities(other + x)), distance(here, disparities(own + x + 1)));
     for (unsigned unlike = lane_bits(Bytes(apart > 1)) & 0x11111111U; unlike != 0;
          unlike &= unlike - 1) {
-      const int first = (x + __builtin_ctz(unlike) / 4) << shift;
-      for (int at = first; at <= first + shift && at < rule.search.width; ++at) {
-        to[at] = rule.refine<kTwoWords>(row, row.left_at<kTwoWords>(at), at);
+      const int first = 2 * (x + __builtin_ctz(unlike) / 4);
+      for (int at = first; at <= first + 1 && at < rule.search.width; ++at) {
+        to[at] = rule.refine(row, row.left_words[at], at);
       }
     }
   }
 }
 
 /// Also lays each pixel's claim.
-template <bool kTwoWords>
 inline void gather_costs(const rules::Consistency& rule, int y, const rules::Winner* winners,
                          std::uint32_t* owners, const Gathered& target) {
   const Gathered to = target;
   const rules::Descriptors from = rule.descriptors;
-  const int left_row = y * from.left.first.stride,
-            right_row = y * from.right.first.stride + from.right_index(0, 0);
-  const std::uint8_t* const right_levels = &from.right.level(from.right_index(0, 0), y);
+  const int left_row = y * from.left.words.stride,
+            right_row = y * from.right.words.stride + from.right_index(0, 0);
   std::fill_n(owners, rule.claims(), rules::kUnclaimed);
   owners += rule.claim_index(0, 0);
   for (std::ptrdiff_t x = 0, width = rule.search.width; x < width; ++x) {
     const std::ptrdiff_t d = winners[x].disparity(), at = left_row + x, met = right_row + x - d;
-    const rules::Descriptor left = {from.left.first.data[at],
-                                    kTwoWords ? from.left.second.data[at] : 0,
-                                    kTwoWords ? from.left.mask.data[at] : 0};
-    const auto cost = [&](std::ptrdiff_t i) {
-      return rules::cost(left,
-                         {from.right.first.data[i], kTwoWords ? from.right.second.data[i] : 0, 0},
-                         kTwoWords);
-    };
+    const std::uint32_t left = from.left.words.data[at];
+    const auto cost = [&](std::ptrdiff_t i) { return rules::cost(left, from.right.words.data[i]); };
     const int here = cost(met);
     to.below[x] = cost(met + 1);
     to.here[x] = here;
     to.above[x] = cost(met - 1);
-    to.right_level[x] = right_levels[x - d];
     owners[x - d] = std::min(owners[x - d], rules::claim(winners[x].sum(), here, d));
   }
 }
@@ -107,6 +95,7 @@ inline void unpack(const rules::Consistency& rule, int y, const rules::Winner* _
     to.sum[x] = winners[x].sum();
     to.margin[x] = winners[x].margin();
   }
+  for (int x = 0; x < width; ++x) to.measured[x] = !winners[x].carried();
   for (int x = 0; x < width; ++x) {
     to.owner_disparity[x] = owners[x] & (kWithin - 1);
     to.owner_weight[x] = owners[x] >> 16;
@@ -132,8 +121,7 @@ CSTEREO_INLINE Shorts quality_of(const rules::QualityRule& rule,
   const Shorts level = load<Shorts>(from.level + x);
   const Shorts contrast =
       distance(load<Shorts>(from.level + x - 1), load<Shorts>(from.level + x + 1));
-  const Shorts unlike = distance(level, load<Shorts>(from.right_level + x));
-  const Shorts margin = least(load<Shorts>(from.margin + x), shorts_of(rule.most_margin));
+  const Shorts margin = load<Shorts>(from.margin + x);
   const Shorts texture =
       least(sixteenths(contrast, adaptation.contrast_gain), shorts_of(rule.most_contrast)) +
       ((slope > 0) & shorts_of(rule.slope_bonus));
@@ -141,7 +129,6 @@ CSTEREO_INLINE Shorts quality_of(const rules::QualityRule& rule,
       sixteenths(load<Shorts>(from.sum + x) * shorts_of(rule.sum_weight) +
                      load<Shorts>(from.here + x) * shorts_of(rule.cost_weight),
                  1) +
-      least(sixteenths(unlike, adaptation.grey_gain), shorts_of(rule.most_grey)) +
       ((level >= shorts_of(rules::Consistency::kWhite)) & shorts_of(rule.clipped_penalty));
   const Shorts sum = shorts_of(adaptation.quality_offset) + sixteenths(margin, rule.margin_weight) +
                      texture - doubt;
@@ -169,16 +156,16 @@ inline void judge(const rules::Consistency& given, const Gathered& source, const
     const Shorts nearer = d - load<Shorts>(from.owner_disparity + x);
     const Shorts weight = load<Shorts>(from.sum + x) + here + here;
     const Shorts slack = load<Shorts>(from.owner_weight + x) + shorts_of(rule.near_slack);
-    const Shorts stands =
-        (most(nearer, -nearer) <= shorts_of(rules::Consistency::kClaimTolerance)) |
-        ((nearer > 0) & (weight < slack)) | shorts_of(rule.left_right ? 0 : -1);
+    const Shorts stands = (magnitude(nearer) <= shorts_of(rules::Consistency::kClaimTolerance)) |
+                          ((nearer > 0) & (weight < slack)) | shorts_of(rule.left_right ? 0 : -1);
 
-    const Shorts quality = quality_of(rule.quality, *rule.adaptation, from, x, most(below, above));
+    const Shorts score = quality_of(rule.quality, *rule.adaptation, from, x, most(below, above));
     const Shorts penalty = ~stands & shorts_of(rule.quality.occluded_penalty);
+    const Shorts quality = (score & ~1) | load<Shorts>(from.measured + x);
     const Shorts fraction = rule.subpixel ? fit_lines(below, above) : zero;
     const Shorts disparity = least(most((d << 4) + fraction, zero), last << 4);
-    store(to.disparity + x, choose(usable & stands, disparity, shorts_of(kHole)));
-    store(to.quality + x, most(quality - penalty, zero) & usable);
+    store(to.disparity + x, choose(usable & stands, disparity, shorts_of(kNoMatch)));
+    store(to.quality + x, most(quality - penalty, zero) & (stands | ~1) & usable);
     store(to.level + x, load<Shorts>(from.level + x));
   }
   end_row(to.disparity, to.width);
@@ -200,10 +187,8 @@ inline void check_consistency(const rules::Consistency& rule, int y,
                              row(8),
                              row(9),
                              row(10) + kMostLanes / 2};
-  const bool two_words = rule.descriptors.two_words();
-  (two_words ? refine_row<true> : refine_row<false>)(rule, y, winners, scratch.chosen);
-  (two_words ? gather_costs<true> : gather_costs<false>)(rule, y, scratch.chosen, scratch.owners,
-                                                         gathered);
+  refine_row(rule, y, winners, scratch.chosen);
+  gather_costs(rule, y, scratch.chosen, scratch.owners, gathered);
   gather_owners(rule, y, scratch.chosen, scratch.owners, scratch.met);
   unpack(rule, y, scratch.chosen, scratch.met, gathered);
   judge(rule, gathered, to);

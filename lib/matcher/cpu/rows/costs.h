@@ -14,17 +14,10 @@ struct Pixels {
   std::uint8_t* cells;
 };
 
-/// rules::masked_bits_cost, from the last four planes of the masks at `masks`.
-CSTEREO_INLINE int masked_bits_cost(const std::uint8_t* masks, std::ptrdiff_t stride) {
-  std::uint32_t mask = 0;
-  for (int i = 4; i < 8; ++i) mask = mask << 8 | masks[i * stride];
-  return rules::masked_bits_cost(mask);
-}
-
 /// Writes kCount vectors of each pixel's distances, from disparity `d` on. With kPixels at 2 it
 /// does the same for the pixel kLanes to the right, which meets the same right descriptors one
 /// vector later. That matters because their unaligned loads are what limits this loop.
-template <int kCount, int kPixels, bool kMasked>
+template <int kCount, int kPixels>
 inline void write_distances(const CostRow& given, Pixels pixels, int d) {
   const CostRow row = given;  // A copy, which no store of a byte can alias.
   const Distances& tables = distances();
@@ -35,15 +28,10 @@ inline void write_distances(const CostRow& given, Pixels pixels, int d) {
        ++n, x += pixels.step, cells += pixels.depth) {
     const std::uint8_t *left = row.left + x, *end = left + descriptor;
     const std::uint8_t* right = row.right + (row.origin + d - x);
-    Bytes sums[kPixels][kCount];
-    for (int p = 0; p < kPixels; ++p) {
-      const int uncounted = kMasked ? masked_bits_cost(end + p * kLanes, stride) : 0;
-      for (int i = 0; i < kCount; ++i) sums[p][i] = bytes_of(uncounted);
-    }
+    Bytes sums[kPixels][kCount] = {};
     do {
       Probe probes[kPixels];
-      for (int p = 0; p < kPixels; ++p)
-        probes[p] = probe(tables, left[p * kLanes], kMasked ? left[descriptor + p * kLanes] : 255);
+      for (int p = 0; p < kPixels; ++p) probes[p] = probe(tables, left[p * kLanes]);
       for (int i = 1 - kPixels; i < kCount; ++i) {
         const Digits digits = load_digits(right + i * kLanes, stride);
         for (int p = 0; p < kPixels; ++p) {
@@ -54,32 +42,31 @@ inline void write_distances(const CostRow& given, Pixels pixels, int d) {
       right += kDigitsPerByte * stride;
     } while (left != end);
     for (int p = 0; p < kPixels; ++p) {
-      for (int i = 0; i < kCount; ++i)
-        store(cells + p * partner + i * kLanes, kMasked ? sums[p][i] >> 1 : sums[p][i]);
+      for (int i = 0; i < kCount; ++i) store(cells + p * partner + i * kLanes, sums[p][i]);
     }
   }
 }
 
-template <int kCount, bool kMasked>
+template <int kCount>
 inline void write_in_pairs(const CostRow& row, Pixels pixels, int d) {
   const int gap = kLanes / pixels.step;
   while (pixels.count >= 2 * gap) {
-    write_distances<kCount, 2, kMasked>(
-        row, {pixels.first, pixels.step, gap, pixels.depth, pixels.cells}, d);
+    write_distances<kCount, 2>(row, {pixels.first, pixels.step, gap, pixels.depth, pixels.cells},
+                               d);
     pixels.first += 2 * kLanes;
     pixels.count -= 2 * gap;
     pixels.cells += 2 * gap * pixels.depth;
   }
-  write_distances<kCount, 1, kMasked>(row, pixels, d);
+  write_distances<kCount, 1>(row, pixels, d);
 }
 
-template <bool kMasked>
-inline void write_costs(const CostRow& row, Pixels pixels) {
+inline void costs(const CostRow& row, int first, int step, int count, std::uint8_t* cells) {
   const int depth = rules::round_up(row.disparities, kLanes);
+  const Pixels pixels = {first, step, count, depth, cells};
   int d = 0;
-  for (; d + 4 * kLanes <= depth; d += 4 * kLanes) write_in_pairs<4, kMasked>(row, pixels, d);
-  for (; d + 2 * kLanes <= depth; d += 2 * kLanes) write_in_pairs<2, kMasked>(row, pixels, d);
-  if (d < depth) write_in_pairs<1, kMasked>(row, pixels, d);
+  for (; d + 4 * kLanes <= depth; d += 4 * kLanes) write_in_pairs<4>(row, pixels, d);
+  for (; d + 2 * kLanes <= depth; d += 2 * kLanes) write_in_pairs<2>(row, pixels, d);
+  if (d < depth) write_in_pairs<1>(row, pixels, d);
 
   if (depth != row.disparities) {
     std::uint8_t padding[kLanes] = {};
@@ -89,11 +76,6 @@ inline void write_costs(const CostRow& row, Pixels pixels) {
       store(last, load(last) | load(padding));
     }
   }
-}
-
-inline void costs(const CostRow& row, int first, int step, int count, std::uint8_t* cells) {
-  const Pixels pixels = {first, step, count, rules::round_up(row.disparities, kLanes), cells};
-  (row.masked ? write_costs<true> : write_costs<false>)(row, pixels);
 }
 
 CSTEREO_INLINE Bytes load_cells(const std::uint8_t* cells, std::uint8_t*) {

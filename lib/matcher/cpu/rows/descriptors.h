@@ -61,71 +61,35 @@ struct Window {
   CSTEREO_INLINE Shorts at(int x, int y) const { return load<Shorts>(centre + y * stride + x); }
 };
 
-template <int kWord, bool kPaired>
+template <bool kPaired>
 struct IsDarker {
   Window window;
   Shorts threshold;
 
   template <int kBit>
   CSTEREO_INLINE Shorts bit() const {
-    const rules::Comparison c = rules::Census::comparison(kWord, kBit);
-    const int row = kPaired ? rules::Census::row_of(kWord, kBit) : 0;
+    const rules::Comparison c = rules::Census::comparison(kBit);
+    const int row = kPaired ? rules::Census::row_of(kBit) : 0;
     const Shorts b = window.at(c.bx, c.by + row);
     return window.at(c.ax, c.ay + row) <
            (rules::Census::threshold_sign(kBit) > 0 ? b + threshold : b - threshold);
   }
 };
 
-struct IsAlike {
-  Window window;
-  Shorts low, high;  ///< Just outside what is alike.
-
-  static CSTEREO_INLINE IsAlike around(const Window& window, int least_limit) {
-    using rules::Census;
-    const Shorts centre = window.at(0, 0);
-    Shorts spread = {};
-    for (int j = -1; j <= 1; ++j) {
-      for (int i = -1; i <= 1; ++i) {
-        spread += distance(window.at(i * Census::kSpreadStep, j * Census::kSpreadStep), centre);
-      }
-    }
-    const Shorts limit = (spread >> int{Census::kSpreadShift}) + shorts_of(least_limit + 1);
-    return {window, centre - limit, centre + limit};
-  }
-
-  CSTEREO_INLINE Shorts is_alike(int x, int y) const {
-    return (window.at(x, y) > low) & (window.at(x, y) < high);
-  }
-  template <int kBit>
-  CSTEREO_INLINE Shorts bit() const {
-    const rules::Comparison c = rules::Census::comparison(1, kBit);
-    return c.bx == 0 && c.by == 0 ? is_alike(c.ax, c.ay)
-                                  : is_alike(c.ax, c.ay) & is_alike(c.bx, c.by);
-  }
-};
-
-template <int kBits, typename Test>
-CSTEREO_INLINE void store_words(const Test& test, std::uint32_t* to) {
-  store_joined(to, Bits<0, 16>::of(test), Bits<16, kBits - 16>::of(test));
-}
-
 template <bool kPaired>
 inline void describe_as(const DescribeRow& given) {
   using rules::Census;
   const DescribeRow row = given;  // A copy, which no store of a byte can alias.
   const Shorts threshold = shorts_of(row.adaptation->census_threshold);
-  const int mask_limit = row.adaptation->mask_limit;
   for (int x = 0; x < row.count; x += kShortLanes) {
-    const Window window = {row.centres + x, row.stride};
-    store_words<Census::kFirstComparisons>(IsDarker<0, kPaired>{window, threshold}, row.first + x);
-    if (row.second != nullptr)
-      store_words<32>(IsDarker<1, false>{window, threshold}, row.second + x);
-    if (row.mask != nullptr) store_words<32>(IsAlike::around(window, mask_limit), row.mask + x);
+    const IsDarker<kPaired> test = {{row.centres + x, row.stride}, threshold};
+    store_joined(row.words + x, Bits<0, 16>::of(test),
+                 Bits<16, Census::kComparisons - 16>::of(test));
   }
 
   constexpr int kPiece = 256;
   std::uint16_t upper[kPiece], lower[kPiece];
-  const std::uint32_t from_lower = Census::bits_of_lower_row(0) >> Census::kFirstComparisons;
+  const std::uint32_t from_lower = Census::bits_of_lower_row() >> Census::kComparisons;
   for (int x = 0; x < row.count; x += kPiece) {
     const int count = rules::lesser(row.count - x, kPiece);
     for (int i = 0; i < count; ++i) {
@@ -136,8 +100,8 @@ inline void describe_as(const DescribeRow& given) {
     for (int i = 0; i < count; ++i)
       row.level[x + i] = ((upper[i] & 255) + (second[i] & 255) + 1) >> 1;
     for (int i = 0; i < count; ++i) {
-      row.first[x + i] |= rules::merge_rows(upper[i] >> 8, second[i] >> 8, from_lower)
-                          << Census::kFirstComparisons;
+      row.words[x + i] |= rules::merge_rows(upper[i] >> 8, second[i] >> 8, from_lower)
+                          << Census::kComparisons;
     }
   }
 }
@@ -167,25 +131,19 @@ CSTEREO_INLINE Bytes byte_of_each(const std::uint32_t* words, int byte) {
 inline void merge_blocks(const rules::Blocks& blocks, const rules::Descriptors& descriptors, int y,
                          std::uint32_t* scratch, const CostRow& given) {
   const CostRow to = given;
-  const auto split = [&](const rules::Plane<std::uint32_t>& plane, int word, bool is_left,
-                         int first_byte) {
-    merge_row(plane, y, blocks.from_lower[word], !is_left, scratch);
+  const auto split = [&](const rules::Plane<std::uint32_t>& plane, bool is_left) {
+    merge_row(plane, y, blocks.from_lower, !is_left, scratch);
     for (int x = 0, width = plane.width; x < width; x += kLanes) {
       for (int i = 0; i < 4; ++i) {
         const Bytes bytes = byte_of_each(scratch + x, i);
-        const int at = (first_byte + i) * to.stride;
+        const int at = i * to.stride;
         is_left ? store(to.left + at + x, bytes)
                 : store_digits(to.right + kDigitsPerByte * at + x, to.stride, bytes);
       }
     }
   };
-  split(descriptors.left.first, 0, true, 0);
-  split(descriptors.right.first, 0, false, 0);
-  if (!to.masked) return;
-  split(descriptors.left.second, 1, true, 4);
-  split(descriptors.right.second, 1, false, 4);
-  std::memset(to.left + 8 * to.stride, 255, 4 * to.stride);
-  split(descriptors.left.mask, 1, true, 12);
+  split(descriptors.left.words, true);
+  split(descriptors.right.words, false);
 }
 
 }  // namespace

@@ -10,7 +10,7 @@ namespace {
 
 /// Restores the holes that the last vector of a row has overwritten.
 CSTEREO_INLINE void end_row(std::int16_t* disparity, int width) {
-  store(disparity + width, shorts_of(kHole));
+  store(disparity + width, shorts_of(kNoMatch));
 }
 
 CSTEREO_INLINE Shorts choose(Shorts mask, Shorts yes, Shorts no) {
@@ -33,7 +33,17 @@ CSTEREO_INLINE Shorts middle(Shorts a, Shorts b, Shorts c) {
   return most(least(a, b), least(most(a, b), c));
 }
 
-inline void median(const MatchRow& row, std::int16_t* to) {
+/// Where a value, given as how far it is above a range's start, is at most `width` above it.
+CSTEREO_INLINE Shorts within(Shorts above_low, Shorts width) {
+  return Shorts(UnsignedShorts(above_low) <= UnsignedShorts(width));
+}
+
+CSTEREO_INLINE Shorts pull(Shorts rise) {
+  const Shorts tolerance = shorts_of(rules::Smoothing::kMedianTolerance);
+  return rise & within(rise + tolerance, tolerance + tolerance);
+}
+
+inline void median(const MatchRow& row, bool mean, std::int16_t* to) {
   const MatchRow from = row;
   for (int x = 0; x < from.width; x += kShortLanes) {
     Shorts low[3], mid[3], high[3];
@@ -45,15 +55,14 @@ inline void median(const MatchRow& row, std::int16_t* to) {
       mid[i] = middle(a, b, c);
       high[i] = most(most(a, b), c);
     }
-    store(to + x, middle(most(most(low[0], low[1]), low[2]), middle(mid[0], mid[1], mid[2]),
-                         least(least(high[0], high[1]), high[2])));
+    const Shorts centre = middle(most(most(low[0], low[1]), low[2]), middle(mid[0], mid[1], mid[2]),
+                                 least(least(high[0], high[1]), high[2]));
+    Shorts pulls = {};
+    for (int i = 0; mean && i < 3; ++i)
+      pulls += pull(low[i] - centre) + pull(mid[i] - centre) + pull(high[i] - centre);
+    store(to + x, centre + ((pulls + 4) >> 3));
   }
   end_row(to, from.width);
-}
-
-/// Where a value, given as how far it is above a range's start, is at most `width` above it.
-CSTEREO_INLINE Shorts within(Shorts above_low, Shorts width) {
-  return Shorts(UnsignedShorts(above_low) <= UnsignedShorts(width));
 }
 
 /// What the taps round some adjacent pixels add up to.
@@ -63,40 +72,66 @@ struct TapSums {
   std::int16_t mean[kPixels], mean_quality[kPixels];
 };
 
-inline void sum_taps(const rules::Smoothing& rule, int alike_grey, const MatchRow& from, int first,
+/// The mean of rules::Smoothing, for the pixels from `centre` on.
+template <bool kPairedRows>
+CSTEREO_INLINE Shorts mean_within(const std::int16_t* centre, std::ptrdiff_t row_step,
+                                  Shorts tolerance, Shorts spread) {
+  using Rule = rules::Smoothing;
+  const Shorts own = load<Shorts>(centre);
+  Shorts count = shorts_of(1), rises = {};
+  for (int j = 0; j <= Rule::reach_y(kPairedRows); ++j) {
+    for (int i = -Rule::kReachX; i <= Rule::kReachX; ++i) {
+      if (!Rule::has_tap(kPairedRows, i, j) || (j == 0 && i <= 0)) continue;
+      const std::ptrdiff_t tap = j * row_step + i * Rule::kStepX;
+      const Shorts a = load<Shorts>(centre + tap) - own, b = load<Shorts>(centre - tap) - own;
+      const Shorts limit = most(tolerance & ~(magnitude(a + b) > spread + spread), spread);
+      const Shorts a_is_out = magnitude(a) > limit, b_is_out = magnitude(b) > limit;
+      count += 2 + a_is_out + b_is_out;
+      rises += (a & ~a_is_out) + (b & ~b_is_out);
+    }
+  }
+  const Shorts above_least = rises + count * tolerance;
+  return own - tolerance + divide<8>(above_least + above_least + count, count + count);
+}
+
+template <bool kPairedRows>
+inline void sum_taps(const rules::Smoothing& given, int alike_grey, const MatchRow& row, int first,
                      int count, TapSums& to) {
   using Rule = rules::Smoothing;
+  const Rule rule = given;
+  const MatchRow from = row;
   const Shorts tolerance = shorts_of(rule.tolerance), likeness = shorts_of(alike_grey);
   const std::ptrdiff_t row_step = Rule::kStepY * from.stride;
-  const int reach_y = Rule::reach_y(rule.paired_rows);
+  constexpr int kReachY = Rule::reach_y(kPairedRows);
   for (int n = 0, x = first; n < count; n += kShortLanes, x += kShortLanes) {
-    // Taps are measured from the least that agrees, so that their sum fits in 16 bits.
-    const Shorts own = load<Shorts>(from.disparity + x), base = own - tolerance;
-    const Shorts darkest = load<Shorts>(from.level + x) - likeness;
-    Shorts agreeing = {}, rises = {}, agreeing_quality = {}, alike = {}, alike_quality = {};
-    for (int j = -reach_y; j <= reach_y; ++j) {
+    const Shorts own = load<Shorts>(from.disparity + x), level = load<Shorts>(from.level + x);
+    Shorts agreeing = {}, agreeing_quality = {}, alike = {}, alike_quality = {};
+    for (int j = -kReachY; j <= kReachY; ++j) {
       for (int i = -Rule::kReachX; i <= Rule::kReachX; ++i) {
-        if (!Rule::has_tap(rule.paired_rows, i, j)) continue;
+        if (!Rule::has_tap(kPairedRows, i, j)) continue;
         const std::ptrdiff_t tap = j * row_step + x + i * Rule::kStepX;
-        const Shorts rise = load<Shorts>(from.disparity + tap) - base;
-        const Shorts agrees = within(rise, tolerance + tolerance);
+        const Shorts agrees = magnitude(load<Shorts>(from.disparity + tap) - own) < tolerance + 1;
         const Shorts is_alike =
-            within(load<Shorts>(from.level + tap) - darkest, likeness + likeness) & ~agrees;
+            (magnitude(load<Shorts>(from.level + tap) - level) < likeness + 1) & ~agrees;
         const Shorts quality = load<Shorts>(from.quality + tap);
         agreeing -= agrees;
-        rises += rise & agrees;
         agreeing_quality += quality & agrees;
         alike -= is_alike;
         alike_quality += quality & is_alike;
       }
     }
+    const Shorts mean_quality = divide<8>(agreeing_quality, agreeing);
+    const Shorts doubt = most(shorts_of(rule.spread.sure) - mean_quality, Shorts{});
+    const Shorts spread =
+        least(shorts_of(rule.spread.least) + (doubt * shorts_of(rule.spread.gain) >> 8), tolerance);
     store(to.agreeing + n, agreeing);
     store(to.agreeing_quality + n, agreeing_quality);
-    store(to.mean_quality + n, divide<8>(agreeing_quality, agreeing));
+    store(to.mean_quality + n, mean_quality);
     store(to.alike + n, alike);
     store(to.alike_quality + n, alike_quality);
     store(to.mean + n,
-          rule.mean ? base + divide<8>(rises + rises + agreeing, agreeing + agreeing) : own);
+          rule.mean ? mean_within<kPairedRows>(from.disparity + x, row_step, tolerance, spread)
+                    : own);
   }
 }
 
@@ -113,10 +148,8 @@ inline void weigh_taps(const rules::Smoothing& given, const TapSums& sums, int c
                          rule.alike.of({sums.alike[i], sums.alike_quality[i]})) >>
                         9;
     const int kept = -((own[i] >= 0) & (support >= rule.least_support));
-    disparity[i] = (sums.mean[i] & kept) | (kHole & ~kept);
-    confidence[i] = rule.confidence(quality[i], sums.mean_quality[i], sums.alike[i],
-                                    rules::distance(sums.mean[i], own[i])) &
-                    kept;
+    disparity[i] = (sums.mean[i] & kept) | (kNoMatch & ~kept);
+    confidence[i] = rule.confidence(quality[i], sums.mean_quality[i], sums.alike[i]) & kept;
     evidence[i] = rules::clamped(support - rule.free_support, 0, 255) & kept;
   }
 }
@@ -126,7 +159,7 @@ inline void smooth(const rules::Smoothing& rule, int alike_grey, const MatchRow&
   TapSums sums;
   for (int x = 0; x < from.width; x += TapSums::kPixels) {
     const int count = rules::lesser(from.width - x, TapSums::kPixels);
-    sum_taps(rule, alike_grey, from, x, count, sums);
+    (rule.paired_rows ? sum_taps<true> : sum_taps<false>)(rule, alike_grey, from, x, count, sums);
     weigh_taps(rule, sums, count, from.disparity + x, from.quality + x, to.disparity + x,
                to.quality + x, to.evidence + x);
   }
@@ -136,7 +169,7 @@ inline void fill_gaps(const rules::PostProcessing& rule, const MatchRow& source,
                       const MatchRow& to) {
   using Rule = rules::GapFilling;
   const MatchRow from = source;
-  const Shorts tolerance = shorts_of(rule.gap_filling.tolerance);
+  const Shorts tolerance = shorts_of(Rule::kTolerance);
   std::ptrdiff_t taps[8];
   for (int i = 0; i < 8; ++i) {
     taps[i] = (rules::direction(i).dy * from.stride + rules::direction(i).dx) * Rule::kReach;
@@ -147,7 +180,7 @@ inline void fill_gaps(const rules::PostProcessing& rule, const MatchRow& source,
     store(to.quality + x, load<Shorts>(from.quality + x));
     if (lane_bits(Bytes(own < 0)) == 0) continue;
 
-    Shorts proposal = shorts_of(kHole), nearest = shorts_of(rule.adaptation->gap_grey + 1);
+    Shorts proposal = shorts_of(kNoMatch), nearest = shorts_of(rule.adaptation->gap_grey + 1);
     for (const std::ptrdiff_t tap : taps) {
       const Shorts value = load<Shorts>(from.disparity + x + tap);
       const Shorts unlike = distance(load<Shorts>(from.level + x + tap), level);

@@ -71,6 +71,9 @@ CSTEREO_INLINE Shorts least(Shorts a, Shorts b) {
 CSTEREO_INLINE Shorts most(Shorts a, Shorts b) {
   return Shorts(_mm256_max_epi16(Raw(a), Raw(b)));
 }
+CSTEREO_INLINE Shorts magnitude(Shorts a) {
+  return Shorts(_mm256_abs_epi16(Raw(a)));
+}
 CSTEREO_INLINE Bytes plus(Bytes a, Bytes b) {
   return Bytes(_mm256_adds_epu8(Raw(a), Raw(b)));
 }
@@ -130,13 +133,13 @@ inline void flush() {
 constexpr int kDigitsPerByte = 2;
 
 struct Distances {
-  alignas(16) std::uint8_t table[4096];  ///< Entry 256 * mask + 16 * a + b counts (a ^ b) & mask.
+  alignas(16) std::uint8_t table[256];  ///< Entry 16 * a + b counts a ^ b.
 
   Distances() {
-    for (int i = 0; i < 4096; ++i) table[i] = __builtin_popcount((i ^ i >> 4) & i >> 8);
+    for (int i = 0; i < 256; ++i) table[i] = __builtin_popcount((i ^ i >> 4) & 15);
   }
-  CSTEREO_INLINE Raw row(unsigned mask, unsigned offset) const {
-    return _mm256_broadcastsi128_si256(load<__m128i>(table + 256 * mask + offset));
+  CSTEREO_INLINE Raw row(unsigned offset) const {
+    return _mm256_broadcastsi128_si256(load<__m128i>(table + offset));
   }
 };
 inline const Distances& distances() {
@@ -149,8 +152,8 @@ struct Digits {
 };
 using Probe = Digits;
 
-CSTEREO_INLINE Probe probe(const Distances& all, unsigned bits, unsigned mask) {
-  return {all.row(mask & 15, bits << 4 & 240), all.row(mask >> 4, bits & 240)};
+CSTEREO_INLINE Probe probe(const Distances& all, unsigned bits) {
+  return {all.row(bits << 4 & 240), all.row(bits & 240)};
 }
 CSTEREO_INLINE Digits load_digits(const std::uint8_t* from, std::ptrdiff_t stride) {
   Raw low = load<Raw>(from), high = load<Raw>(from + stride);
@@ -178,6 +181,9 @@ CSTEREO_INLINE Shorts least(Shorts a, Shorts b) {
 }
 CSTEREO_INLINE Shorts most(Shorts a, Shorts b) {
   return Shorts(vmaxq_s16(int16x8_t(a), int16x8_t(b)));
+}
+CSTEREO_INLINE Shorts magnitude(Shorts a) {
+  return Shorts(vabsq_s16(int16x8_t(a)));
 }
 CSTEREO_INLINE Bytes plus(Bytes a, Bytes b) {
   return Bytes(vqaddq_u8(Raw(a), Raw(b)));
@@ -240,6 +246,9 @@ CSTEREO_INLINE Vector least(Vector a, Vector b) {
 }
 CSTEREO_INLINE Shorts most(Shorts a, Shorts b) {
   return a > b ? a : b;
+}
+CSTEREO_INLINE Shorts magnitude(Shorts a) {
+  return most(a, -a);
 }
 
 /// These two saturate.
@@ -337,25 +346,23 @@ inline const Distances& distances() {
 }
 
 /// One byte of a left word, ready to meet that byte of many right words.
-struct Probe {
-  Bytes bits, mask;
-};
+using Probe = Bytes;
 using Digits = Bytes;
 
-CSTEREO_INLINE Probe probe(const Distances&, unsigned bits, unsigned mask) {
-  return {bytes_of(bits), bytes_of(mask)};
+CSTEREO_INLINE Probe probe(const Distances&, unsigned bits) {
+  return bytes_of(bits);
 }
 CSTEREO_INLINE Digits load_digits(const std::uint8_t* from, std::ptrdiff_t) {
   return load(from);
 }
 CSTEREO_INLINE Bytes count_differences(Probe left, Digits right) {
-  return count_bits((left.bits ^ right) & left.mask);
+  return count_bits(left ^ right);
 }
 
 #endif
 
 CSTEREO_INLINE Shorts distance(Shorts a, Shorts b) {
-  return most(a - b, b - a);
+  return magnitude(a - b);
 }
 
 }  // namespace

@@ -9,8 +9,7 @@ namespace cpu {
 namespace {
 
 CSTEREO_INLINE Shorts joined(const std::int16_t* a, const std::int16_t* b, Shorts step) {
-  const Shorts difference = load<Shorts>(a) - load<Shorts>(b);
-  return most(difference, -difference) <= step;
+  return distance(load<Shorts>(a), load<Shorts>(b)) <= step;
 }
 
 /// Bit 2 * i is lane i.
@@ -93,7 +92,7 @@ inline void erase_speckles(const ComponentRow& components, const MatchRow& row) 
       const ComponentNode root =
           components.nodes[root_of(components.nodes, components.first + start)];
       if (!components.rule.keeps(-root.link, root.evidence)) {
-        std::fill(row.disparity + start, row.disparity + at, kHole);
+        std::fill(row.disparity + start, row.disparity + at, kNoMatch);
       }
       start = at;
     }

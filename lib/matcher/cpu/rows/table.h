@@ -9,16 +9,16 @@
 #include "lib/matcher/cpu/rows/filters.h"
 #include "lib/matcher/cpu/rows/paths.h"
 #include "lib/matcher/cpu/rows/speckles.h"
+#include "lib/matcher/cpu/rows/verification.h"
 
 namespace cstereo {
 namespace cpu {
 namespace {
 
 constexpr Routines kRoutines = {
-    kLanes,         pad_row,           centre_census, export_cells, denoise,
-    describe,       merge_blocks,      costs,         cross,        select,
-    flush,          check_consistency, median,        smooth,       label_components,
-    erase_speckles, fill_gaps,         upsample};
+    kLanes, pad_row, centre_census,    export_cells,   denoise,   describe, merge_blocks,
+    costs,  cross,   select,           flush,          shrink,    verify,   check_consistency,
+    median, smooth,  label_components, erase_speckles, fill_gaps, upsample};
 
 }  // namespace
 }  // namespace cpu

@@ -1,0 +1,181 @@
+// A second look at each block's winner, by the costs of a window round it, which no path has
+// touched. They choose between the winner and what the coarse level proposes, and they show whether
+// the images themselves support the choice.
+#pragma once
+
+#include "kernels/rules/coarse.h"
+
+namespace cstereo {
+namespace rules {
+
+/// The descriptors at 3x3 points round a block, two pixels apart.
+class Window {
+ public:
+  static constexpr int kStep = 2;
+
+  /// Round (x, y) of the descriptors, in which a step down is `step_y` rows.
+  CSTEREO_RULE Window(const Descriptors& descriptors, int x, int y, int step_y) {
+    CSTEREO_UNROLL
+    for (int j = 0; j < 3; ++j) {
+      const std::uint32_t* left = &descriptors.left.words(x, y + (j - 1) * step_y);
+      right_[j] =
+          held(&descriptors.right.words(descriptors.right_index(x, 0), y + (j - 1) * step_y));
+      CSTEREO_UNROLL
+      for (int i = 0; i < 3; ++i) left_[j][i] = left[(i - 1) * kStep];
+    }
+  }
+
+  CSTEREO_RULE int cost_at(int d) const {
+    return row_cost(0, right_[0] - d) + row_cost(1, right_[1] - d) + row_cost(2, right_[2] - d);
+  }
+
+  /// The same window, with the right image's descriptors at disparity d in place of the left's.
+  CSTEREO_RULE Window of_right(int d) const {
+    Window window = *this;
+    CSTEREO_UNROLL
+    for (int i = 0; i < 9; ++i) window.left_[i / 3][i % 3] = right_[i / 3][(i % 3 - 1) * kStep - d];
+    return window;
+  }
+
+ private:
+  CSTEREO_RULE int row_cost(int j, const std::uint32_t* right) const {
+    return cost(left_[j][0], right[-kStep]) + cost(left_[j][1], *right) +
+           cost(left_[j][2], right[kStep]);
+  }
+
+  std::uint32_t left_[3][3];
+  const std::uint32_t* right_[3];
+};
+
+/// A winner's margin, and a window's cost, are in bits.
+struct VerificationRule {
+  int pull;  ///< In 1/256 bits of cost: toward a near proposal, for each unit of its confidence.
+  /// No margin is more than the cost's rise beside the winner, plus this, times this in 1/16.
+  int rise_offset, rise_weight;
+  /// In 1/256 bits: what a coarse value that agrees adds, for each unit of its confidence past
+  /// kLeastMeasuredConfidence.
+  int support_weight;
+  /// What lessens it: in 1/16 of the rise, on a repeating pattern; and in 1/256 bits for each
+  /// grey level, at a level edge and on a level bar.
+  int rival_weight, edge_weight, bar_weight;
+  int least_margin;  ///< A winner that ends below this is ambiguous.
+};
+
+struct Verification {
+  static constexpr int kProbe = 4;      ///< The rise is measured so many disparities away.
+  static constexpr int kTolerance = 2;  ///< Between a choice and a proposal that agrees.
+  /// With less rise a winner counts as carried: on its own, and with the coarse level's support.
+  static constexpr int kMeasuredRise = 18, kSupportedRise = 6;
+
+  SearchSpace search;  ///< With a row for each row of descriptors.
+  RowPairing pixels;
+  VerificationRule rule;
+  CoarseMap coarse;
+
+  Descriptors descriptors;
+  Plane<const Winner> winners;
+
+  struct Choice {
+    int disparity, cost, sum, margin;
+    bool ambiguous;
+  };
+
+  CSTEREO_RULE Winner operator()(int column, int row) const {
+    const Winner own = winners(column, row);
+    const int step_y = Window::kStep >> pixels.shift;
+    if (search.width <= 2 * Window::kStep || search.height <= 2 * step_y) return own;
+    const int x = clamped(2 * column, Window::kStep, search.width - 1 - Window::kStep);
+    const int y = clamped(2 * row, step_y, search.height - 1 - step_y);
+    const Window window(descriptors, x, y, step_y);
+
+    const Proposal proposal = coarse.at(search, 2 * column, 2 * row << pixels.shift);
+    const Choice choice = choose(window, own, proposal);
+    const int rise = rise_beside(window, choice), aperture = aperture_doubt(x, y);
+    const int sure = distance(proposal.disparity, choice.disparity) <= kTolerance
+                         ? greater(proposal.confidence - kLeastMeasuredConfidence, 0)
+                         : 0;
+    const int support = sure * rule.support_weight >> 8;
+    const int margin = lesser(choice.margin, (rise + rule.rise_offset) * rule.rise_weight >> 4) +
+                       support - rival_doubt(window, choice, rise, column, row) - aperture;
+    const bool carried = rise - aperture < (sure > 0 ? kSupportedRise : kMeasuredRise);
+    const bool ambiguous = choice.ambiguous || margin < rule.least_margin;
+    return Winner{static_cast<std::uint32_t>(choice.sum << 16 | choice.disparity) |
+                  (ambiguous ? Winner::kAmbiguous : 0) | (carried ? Winner::kCarried : 0)}
+        .with_margin(greater(margin, 0));
+  }
+
+  /// The winner, or else the best match within half a coarse pixel of the proposal. That is tried
+  /// if it is near, or if the winner has no margin. No path has added to its sum, so that is made
+  /// from the window's cost.
+  CSTEREO_RULE Choice choose(const Window& window, Winner own, Proposal proposal) const {
+    constexpr int kBias = 3;
+    const Choice winner = {own.disparity(), window.cost_at(own.disparity()), own.sum(),
+                           own.margin(), own.ambiguous()};
+    const bool mends = winner.margin == 0 && proposal.disparity >= 0 &&
+                       distance(proposal.disparity, winner.disparity) > kTolerance;
+    if (!proposal.near && !mends) return winner;
+    int best = 1 << 30;
+    for (int i = -coarse.shift; i <= coarse.shift; ++i) {
+      const int d = clamped(proposal.disparity + i, 0, search.disparities - 1);
+      best = lesser(best, (window.cost_at(d) + kBias * distance(i, 0)) << 10 | d);
+    }
+    const int cost = best >> 10;
+    const int pull = proposal.near && !proposal.borrowed ? proposal.confidence * rule.pull >> 8 : 0;
+    if (cost - pull >= winner.cost) return winner;
+    return {best & 1023, cost, cost / 8 + 4, proposal.near ? proposal.confidence : 0, false};
+  }
+
+  /// How much more the window costs on the cheaper side of the choice. A blank has no rise.
+  CSTEREO_RULE int rise_beside(const Window& window, Choice choice) const {
+    const int below = choice.disparity - kProbe, above = choice.disparity + kProbe;
+    const int low = below >= -1 ? below : lesser(above, search.disparities);
+    const int high = above <= search.disparities ? above : greater(below, -1);
+    return lesser(window.cost_at(low), window.cost_at(high)) - choice.cost;
+  }
+
+  /// A sharp minimum is on a repeating pattern if the right image looks the same at another
+  /// disparity. That is sought among the winners along the row.
+  CSTEREO_RULE int rival_doubt(const Window& window, Choice choice, int rise, int column,
+                               int row) const {
+    constexpr int kSharpRise = 16, kSteepness = 2, kBlocksApart = 4;
+    if (rise <= kSharpRise) return 0;
+    int lead = rise, tried = choice.disparity;
+    CSTEREO_UNROLL
+    for (int i = -2; i <= 2; ++i) {
+      const int d =
+          winners(clamped(column + i * kBlocksApart, 0, winners.width - 1), row).disparity();
+      if (distance(d, choice.disparity) <= kProbe + 1 || d == tried) continue;
+      lead = lesser(lead, window.of_right(choice.disparity).cost_at(d) - choice.cost);
+      tried = d;
+    }
+    return greater(rise - kSharpRise - kSteepness * greater(lead, 0), 0) * rule.rival_weight >> 4;
+  }
+
+  /// A plain, level bar has no disparity to measure, and takes that of the background above and
+  /// below it. It shows as steps of grey along the column, and none along the row.
+  CSTEREO_RULE int aperture_doubt(int x, int y) const {
+    constexpr int kAlongWeight = 3, kColumnsApart = 16, kRowsApart = 10;
+    const Plane<std::uint8_t>& level = descriptors.left.level;
+    const int along =
+        kAlongWeight *
+        (distance(level(x - 2, y), level(x + 2, y)) +
+         distance(level(x - 2, y + 1), level(x + 2, y + 1)) +
+         distance(level(x, y), level(greater(x - kColumnsApart, 0), y)) +
+         distance(level(x, y + 1), level(lesser(x + kColumnsApart, search.width - 1), y + 1)));
+    int above = 0, below = 0, edge = 0;
+    CSTEREO_UNROLL
+    for (int i = 0; i < 3; ++i) {
+      const int reach = pixels.count(i == 0 ? kWindowReachY : i * kRowsApart);
+      above = greater(above, distance(level(x, y), level(x, greater(y - reach, 0))));
+      below = greater(
+          below, distance(level(x, y + 1), level(x, lesser(y + 1 + reach, search.height - 1))));
+      if (i == 0) edge = greater(above, below);
+    }
+    return (greater(edge - along, 0) * rule.edge_weight +
+            greater(lesser(above, below) - along, 0) * rule.bar_weight) >>
+           8;
+  }
+};
+
+}  // namespace rules
+}  // namespace cstereo

@@ -1,0 +1,90 @@
+#include "lib/matcher/cpu/level.h"
+
+namespace cstereo {
+namespace cpu {
+namespace {
+
+// With room for a vector that starts at its last pixel.
+template <typename T>
+rules::Plane<T> take_plane(int width, int height, Arena& arena) {
+  return {arena.take<T>(width * height + kMostLanes), width, height, width};
+}
+
+}  // namespace
+
+Level::Level(const Routines& routines, const LevelPlan& plan, Pool& pool, Arena& arena)
+    : routines_(routines),
+      pool_(pool),
+      plan_(plan),
+      census_(routines, plan_, pool, arena),
+      sweeps_(routines, plan_, &census_.adaptation()->penalties, pool, arena),
+      filters_(routines, plan_, pool, arena),
+      verified_(take_plane<rules::Winner>(plan.sgm.width, plan.sgm.height, arena)) {
+  rules::Consistency& consistency = plan_.consistency;
+  consistency.descriptors = census_.descriptors();
+  consistency.adaptation = census_.adaptation();
+  for (rules::Margins* margins : {&consistency.left_margins, &consistency.right_margins}) {
+    *margins = {arena.take<rules::Span>(plan.width + plan.height), plan.height};
+  }
+}
+
+void Level::search(const rules::Grey& left, const rules::Grey& right, const EngineSetup& setup) {
+  for (int line = 0; line < left.width + left.height; ++line) {
+    plan_.consistency.left_margins.measure(left, line);
+    plan_.consistency.right_margins.measure(right, line);
+  }
+  census_.adapt(left, right);
+  setup.stage_done("noise");
+  census_.describe(left, right);
+  setup.stage_done("census");
+  sweeps_.approach(census_.block_levels(), census_);
+  setup.stage_done("first half");
+  sweeps_.complete(census_.block_levels(), census_);
+  setup.stage_done("second half");
+}
+
+void Level::filter(const rules::Plane<const rules::Estimate>& coarse, const EngineSetup& setup) {
+  rules::Verification rule = plan_.verification;
+  rule.coarse.estimates = coarse;
+  rule.descriptors = census_.descriptors();
+  rule.winners = sweeps_.winners();
+  pool_.each(verified_.height, 8, [&](int y, int) { routines_.verify(rule, y, &verified_(0, y)); });
+  setup.stage_done("verification");
+  filters_.check_consistency(verified_);
+  setup.stage_done("left-right check");
+  filters_.smooth();
+  setup.stage_done("smooth");
+  filters_.remove_speckles();
+  setup.stage_done("speckles");
+}
+
+CoarseLevel::CoarseLevel(const Routines& routines, const MatchPlan& plan, Pool& pool, Arena& arena)
+    : routines_(routines),
+      pool_(pool),
+      shift_(plan.verification.coarse.shift),
+      level_(routines, plan.coarse, pool, arena),
+      left_(take_plane<std::uint8_t>(plan.coarse.width, plan.coarse.height, arena)),
+      right_(take_plane<std::uint8_t>(plan.coarse.width, plan.coarse.height, arena)),
+      estimates_(take_plane<rules::Estimate>(plan.coarse.match_area().width,
+                                             plan.coarse.match_area().height, arena)) {}
+
+rules::Plane<const rules::Estimate> CoarseLevel::match(const rules::Grey& left,
+                                                       const rules::Grey& right) {
+  pool_.each_row(left_.height, [&](int y) {
+    routines_.shrink(left, shift_, y, &left_(0, y));
+    routines_.shrink(right, shift_, y, &right_(0, y));
+  });
+  const EngineSetup unobserved;
+  level_.search(left_, right_, unobserved);
+  level_.filter({}, unobserved);
+  for (int y = 0; y < estimates_.height; ++y) {
+    const MatchRow row = level_.filters().estimates(y);
+    for (int x = 0; x < row.width; ++x) {
+      estimates_(x, y) = {row.disparity[x], static_cast<std::uint8_t>(row.quality[x]), 0};
+    }
+  }
+  return estimates_;
+}
+
+}  // namespace cpu
+}  // namespace cstereo
