@@ -16,13 +16,13 @@ def log_camera(frame: cstereo.Frame) -> None:
         principal_point=(g.left_cx_px, g.cy_px),
     )
     rr.log("rig/left", pinhole)
-    rr.log("rig/left/image", rr.Image(frame.colour[..., ::-1]))
+    rr.log("rig/left/image", rr.Image(frame.colour, "BGR"))
     rr.log("rig/left/depth", rr.DepthImage(frame.depth_mm, meter=1000))
 
 
 def log_scan(frame: cstereo.Frame) -> None:
     """The scan lies on the ground, which the camera's optical frame sees at a tilt."""
-    if not frame.ground or not frame.scan:
+    if not (frame.scan and frame.ground and frame.ground.known):
         rr.log("rig/scan", rr.Clear(recursive=False))
         return
     up = np.array(frame.ground.up)

@@ -1,7 +1,6 @@
 #include "apps/web/pictures.h"
 
 #include <algorithm>
-#include <cmath>
 #include <opencv2/imgproc/imgproc.hpp>
 
 #include "apps/web/scene.h"
@@ -15,7 +14,6 @@ namespace {
 
 constexpr std::chrono::milliseconds kShortestInterval(66);
 constexpr double kNarrowest = 800, kLongestSide = 1280;  // The legend needs room to be read.
-constexpr double kColourTimeConstantS = 2;
 
 // No value is made up at the edge of an object.
 template <typename Pixel>
@@ -60,18 +58,9 @@ bool has_outputs(const Frame& frame, unsigned outputs) {
          has(Frame::kPoints, !frame.points.empty()) && has(Frame::kScan, scanned);
 }
 
-// The colours' range follows the scene slowly, so that they do not flicker.
 ViewStyle Pictures::steady_style(const Frame& frame) {
-  ViewStyle style = fitted_to(frame.disparity, style_for(frame));
-  const Clock::time_point now = Clock::now();
-  const double elapsed_s = std::chrono::duration<double>(now - styled_).count();
-  const double kept =
-      styled_ == Clock::time_point() ? 0 : std::exp(-elapsed_s / kColourTimeConstantS);
-  style.far_px += kept * (style_.far_px - style.far_px);
-  style.near_px += kept * (style_.near_px - style.near_px);
-  style.opacity = frame.options.opacity;
-  styled_ = now;
-  return style_ = style;
+  if (scene_.next_frame() || scene_.range().empty()) scene_.look_at(frame.disparity);
+  return scene_.range().applied_to(style_for(frame));
 }
 
 cv::Mat Pictures::draw(Picture picture, const Frame& frame) {

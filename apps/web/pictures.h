@@ -7,6 +7,7 @@
 
 #include "cstereo/pipeline.h"
 #include "cstereo/view.h"
+#include "lib/pipeline/overlay/scene_range.h"
 
 namespace cstereo {
 namespace web {
@@ -43,8 +44,7 @@ class Pictures {
 
   std::map<Picture, Kept> kept_;
   std::uint64_t encoded_ = 0;
-  ViewStyle style_;
-  Clock::time_point styled_;
+  paint::SceneRange scene_;
 };
 
 }  // namespace web

@@ -5,6 +5,7 @@
 #include <cstdint>
 
 #include "apps/web/json.h"
+#include "lib/pipeline/navigation/plan.h"
 
 namespace cstereo {
 namespace web {
@@ -22,10 +23,11 @@ struct PackedPoint {
 };
 static_assert(sizeof(PackedPoint) == 10, "cloud.js reads this layout");
 
-std::string ground_json(const Ground& ground) {
-  if (!ground.known()) return "null";
-  return json::object(
-      {{"height_m", json::number(ground.height_m)}, {"up", json::array(ground.up, json::number)}});
+// Without a ground, the scan is level by the camera's settings.
+std::array<double, 3> up_of(const Frame& frame) {
+  if (frame.ground.known()) return frame.ground.up;
+  const rules::Vector up = pipeline::downward(frame.options, -1);
+  return {{up.x, up.y, up.z}};
 }
 
 std::string scan_json(const Scan& scan) {
@@ -42,7 +44,8 @@ json::Members members_of(const Frame& frame) {
   const RectifiedGeometry& g = frame.geometry;
   return {{"tan_half_width", json::number(g.width / g.focal_px / 2)},
           {"tan_half_height", json::number(g.height / g.focal_y_px / 2)},
-          {"ground", ground_json(frame.ground)},
+          {"up", json::array(up_of(frame), json::number)},
+          {"height_m", frame.ground.known() ? json::number(frame.ground.height_m) : "null"},
           {"scan", scan_json(frame.scan)}};
 }
 

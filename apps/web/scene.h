@@ -8,7 +8,8 @@
 namespace cstereo {
 namespace web {
 
-/// JSON of the camera's field of view, the ground and the scan. The last two may be null.
+/// JSON of the camera's field of view, the way up, its height and the scan. The last two may be
+/// null.
 std::string encode_scene(const Frame& frame);
 
 /// That JSON, a newline, and at most 120,000 of the frame's points. A point is x, y and z, in 16

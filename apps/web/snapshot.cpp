@@ -68,6 +68,7 @@ std::string encode_snapshot_settings(const Frame& frame) {
 std::string encode_snapshot(const Frame& frame) {
   Files files = {{"left.png", encode_image("left.png", mat_of(frame.left))},
                  {"right.png", encode_image("right.png", mat_of(frame.right))},
+                 {"colour.png", encode_image("colour.png", mat_of(frame.colour))},
                  {"map.pfm", encode_disparity("map.pfm", frame.disparity)},
                  {"settings.yaml", encode_snapshot_settings(frame)}};
   if (!frame.points.empty()) {

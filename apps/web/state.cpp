@@ -33,7 +33,8 @@ std::string ground_of(const Ground& ground) {
   if (ground.state == Ground::State::NotAsked) return "";
   if (!ground.known()) return "no ground in view";
   return "camera " + text::fixed(ground.height_m, 2) + " m high, tilt " + degrees(ground.tilt_rad) +
-         ", roll " + degrees(ground.roll_rad);
+         ", roll " + degrees(ground.roll_rad) +
+         (ground.state == Ground::State::Remembered ? " (as last seen)" : "");
 }
 
 std::string correction_of(const Correction& correction) {

@@ -63,6 +63,13 @@ class Viewing(unittest.TestCase):
         self.assertNotIn("ground", live.state("view=scan")["verdict"])
         eventually(lambda: not any(json.loads(live.ask("/scan").body)["scan"]["clear_m"]))
 
+    def test_a_drones_scan_is_level_by_its_settings(self):
+        live = Live(self, "--ground", "none", "--camera-tilt", "30")
+        scene = json.loads(eventually(lambda: live.ask("/scan").body))
+        self.assertEqual([round(value, 3) for value in scene["up"]], [0, -0.866, -0.5])
+        self.assertIsNone(scene["height_m"])
+        self.assertTrue(scene["scan"]["ranges_m"])
+
     def test_without_a_calibration_the_cloud_is_refused_and_the_run_goes_on(self):
         live = Live(self, calibrated=False)
         live.goes_on()
@@ -70,7 +77,7 @@ class Viewing(unittest.TestCase):
             self.assertIn(b"needs a calibration", live.ask(path).body)
         snapshot = zipfile.ZipFile(io.BytesIO(live.ask(f"/snapshot.zip?{live.hold()}").body))
         self.assertCountEqual(
-            snapshot.namelist(), ["left.png", "right.png", "map.pfm", "settings.yaml"]
+            snapshot.namelist(), ["left.png", "right.png", "colour.png", "map.pfm", "settings.yaml"]
         )
 
     def test_a_paused_frame_stays_and_its_snapshot_can_be_matched_again(self):

@@ -1,4 +1,5 @@
 // The cloud in WebGL, levelled by the ground, with a grid and the scan on that ground.
+// Without a ground, the scan is at the camera's height.
 
 const POINT_BYTES = 10;  // See scene.h.
 
@@ -69,15 +70,14 @@ function cameraLines({tan_half_width, tan_half_height}, size) {
 
 const cloudView = {
   canvas: byId("cloud"),
-  level: levelAxes([0, -1, 0]),  // It stays while the ground is lost, so that the view does not jump.
-  depth: 0,                      // Of the scene, when the view was last reset.
+  depth: 0,  // Of the scene, when the view was last reset.
 
   async show(response) {
     const bytes = new Uint8Array(await response.arrayBuffer()), end = bytes.indexOf(10);
     this.webGl ??= startWebGl(this.canvas);
     this.scene = JSON.parse(new TextDecoder().decode(bytes.subarray(0, end)));
     this.points = new Int16Array(bytes.buffer.slice(end + 1));
-    if (this.scene.ground) this.level = levelAxes(this.scene.ground.up);
+    this.level = levelAxes(this.scene.up);
     if (!this.depth) this.reset();
     const {gl, pointBuffer} = this.webGl;
     gl.bindBuffer(gl.ARRAY_BUFFER, pointBuffer);
@@ -121,16 +121,16 @@ const cloudView = {
 
     gl.uniformMatrix3fv(uniform("toWorld"), false, this.level.flat());
     this.drawShape(gl.LINES, cameraLines(scene, this.depth / 15), [124, 192, 255], 1);
-    if (scene.ground) this.drawGround(scene);
+    this.drawGround(scene);
   },
 
   // The shapes lie a little above the ground, or its own points would hide them.
-  drawGround({ground, scan}) {
+  drawGround({height_m, scan}) {
     const {gl, uniform} = this.webGl, lift = this.depth / 100;
-    const above = (height) => ([right, ahead]) => [right, height - ground.height_m, ahead];
+    const above = (height) => ([right, ahead]) => [right, height - (height_m ?? 0), ahead];
     const triangles = ({wedges}) => wedges.flatMap(([a, b, c, d]) => [a, b, c, a, c, d]);
     gl.uniformMatrix3fv(uniform("toWorld"), false, [1, 0, 0, 0, 1, 0, 0, 0, 1]);
-    this.drawShape(gl.LINES, gridLines(this.gridStep).map(above(lift / 2)), [155, 166, 182], 0.45);
+    if (height_m) this.drawShape(gl.LINES, gridLines(this.gridStep).map(above(lift / 2)), [155, 166, 182], 0.45);
     if (!scan) return;
     const {clear, obstacles} = scanShapes(scan);
     this.drawShape(gl.TRIANGLES, triangles(clear).map(above(lift)), clear.colour, 0.5);

@@ -18,7 +18,7 @@ let message = {text: "", until: 0};
 
 function showState(state) {
   const item = (text, className = "") => make("li", {className}, text);
-  const hasGrid = stage.dataset.view === "cloud" && cloudView.scene?.ground && cloudView.gridStep;
+  const hasGrid = stage.dataset.view === "cloud" && cloudView.scene?.height_m && cloudView.gridStep;
   const figures = [...state.statistics.split(", "), state.ground, hasGrid && `grid ${cloudView.gridStep} m`, state.correction];
   const health = item("health: " + (state.health === "unchecked" ? state.verdict : state.health), state.health);
   byId("figures").replaceChildren(health, ...figures.filter(Boolean).map((text) => item(text)));

@@ -45,14 +45,6 @@ rules::DepthView view_of(const Options& options, const RectifiedGeometry& geomet
           static_cast<float>(geometry.disparity_offset_px() * kDisparityScale)};
 }
 
-// Straight down from the camera, and of this length.
-rules::Vector downward(const Options& options, double length) {
-  const double tilt = radians(options.camera_tilt_deg), roll = radians(options.camera_roll_deg);
-  return {static_cast<float>(length * std::cos(tilt) * std::sin(roll)),
-          static_cast<float>(length * std::cos(tilt) * std::cos(roll)),
-          static_cast<float>(length * std::sin(tilt))};
-}
-
 // One beam points straight ahead, and the others fill the wider half of a level view on each side.
 void plan_scan(const Options& options, const RectifiedGeometry& geometry, NavigationPlan& plan) {
   const double step = radians(options.scan_step_deg);
@@ -83,6 +75,13 @@ void plan_scan(const Options& options, const RectifiedGeometry& geometry, Naviga
 
 double radians(double degrees) {
   return degrees * M_PI / 180;
+}
+
+rules::Vector downward(const Options& options, double length) {
+  const double tilt = radians(options.camera_tilt_deg), roll = radians(options.camera_roll_deg);
+  return {static_cast<float>(length * std::cos(tilt) * std::sin(roll)),
+          static_cast<float>(length * std::cos(tilt) * std::cos(roll)),
+          static_cast<float>(length * std::sin(tilt))};
 }
 
 RectifiedGeometry decimated(RectifiedGeometry geometry, int side) {

@@ -17,5 +17,8 @@ RectifiedGeometry decimated(RectifiedGeometry geometry, int side);
 
 double radians(double degrees);
 
+/// Straight down from the camera, by the options' tilt and roll, and of this length.
+rules::Vector downward(const Options& options, double length);
+
 }  // namespace pipeline
 }  // namespace cstereo
