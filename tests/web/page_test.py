@@ -90,13 +90,17 @@ class Page(unittest.TestCase):
         tab.enter("[name=disparities]", "24")
         eventually(lambda: live.state()["settings"]["disparities"] == "24")
         self.assertEqual(live.state()["settings"]["fill_holes"], "true")
+        tab.enter("[name=disparities]", "auto")
+        tab.enter("[name=min_depth_m]", "0.25")  # That is 40 px, which rounds up to 48.
+        eventually(lambda: tab.text("label:has([name=disparities]) output") == "48")
+        self.assertEqual(tab.run("document.querySelector('[name=disparities]').value"), "auto")
         live.put("preset", "fast")  # Another viewer's change.
         tab.wait_for("document.querySelector('[name=preset]').value == 'fast'")
 
         tab.call("Browser.setDownloadBehavior", behavior="allow", downloadPath=str(live.folder))
         tab.click("#download")
         saved = live.folder / "cstereo-settings.yaml"
-        eventually(lambda: saved.exists() and "disparities: 24" in saved.read_text())
+        eventually(lambda: saved.exists() and "min_depth_m: 0.25" in saved.read_text())
         self.expect_nothing_amiss(live)
 
     def test_a_paused_scene_can_be_turned_scanned_and_downloaded(self):
