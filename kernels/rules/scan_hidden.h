@@ -48,12 +48,25 @@ class HoleJudge {
   struct End {
     int x;
     int uneven_px;    ///< Of the hole, on the way to it.
+    int edge_x;       ///< The first edge on the way that was not matched, or -1.
     int textured_px;  ///< Of the hole, just before it.
     float parallax;   ///< The greatest thereabouts; 0 if the hole goes on to the image's border.
   };
 
   static CSTEREO_RULE bool same_range(float a, float b) {
     return larger(a, b) < kSameRange * smaller(a, b);
+  }
+
+  /// A lasting step in grey along the row. That to a black margin is none.
+  static CSTEREO_RULE bool is_edge(const Sample& sample) {
+    return distance(sample.before, sample.after) >= kEdgeGrey &&
+           distance(sample.far_before, sample.far_after) >= kEdgeGrey &&
+           lesser(sample.far_before, sample.far_after) > 0;
+  }
+
+  /// The hole then holds two things, and the range of neither is known.
+  static CSTEREO_RULE bool passes_edge(const End& end) {
+    return end.edge_x >= 0 && distance(end.edge_x, end.x) > kOutlinePx;
   }
 
   /// For a blank hole: it goes from the horizon, or from above that, to the top.
@@ -69,9 +82,13 @@ class HoleJudge {
     const float obstacle_m = smaller(left_m, right_m);
     const int hidden_px = greater(left.textured_px - kOutlinePx, 0);
     float nearest = hole_.below + kPixel * static_cast<float>(hidden_px);
-    if (obstacle_m < infinite() || same_range(left.parallax, right.parallax)) {
+    const End own_left = is_post(left) ? End() : left, own_right = is_post(right) ? End() : right;
+    if (same_range(left.parallax, right.parallax)) {
       nearest = larger(nearest, most_parallax_between(left, right));
+    } else if (own_left.parallax + own_right.parallax > 0) {
+      nearest = larger(nearest, most_parallax_between(own_left, own_right));
     }
+    if (passes_edge(left) || passes_edge(right)) nearest = infinite();
     // An outline between two blank patches may be either's.
     const bool own = larger(left_m, right_m) < infinite() ||
                      (left_m < right_m ? has_background(left, -1) : has_background(right, 1));
@@ -83,7 +100,7 @@ class HoleJudge {
 
   CSTEREO_RULE End end_towards(int stride) const {
     const int middle = static_cast<int>(hole_.middle()), y = line_.row(middle);
-    End end = {line_.column(middle), 0, 0, 0};
+    End end = {line_.column(middle), 0, -1, 0, 0};
     const int grey = Sample::at(view_, end.x, y).mean_grey();
     for (end.x += stride; end.x >= view_.x_begin && end.x < view_.x_end; end.x += stride) {
       const Sample sample = Sample::at(view_, end.x, y);
@@ -92,6 +109,7 @@ class HoleJudge {
         end.parallax = greatest_around(end.x, y);
         break;
       }
+      if (end.edge_x < 0 && is_edge(sample)) end.edge_x = end.x;
       end.uneven_px += sample.spread() >= kEdgeGrey ? kStridePx : 0;
       end.textured_px = greater(end.textured_px + (sample.textured() ? kStridePx : -kStridePx), 0);
     }
@@ -99,12 +117,28 @@ class HoleJudge {
   }
 
   CSTEREO_RULE float greatest_around(int x, int y) const {
+    y = clamped(y, view_.y_begin, view_.y_end - 1);
     float greatest = 0;
     for (int i = -kOutlinePx; i <= kOutlinePx; i += kStridePx) {
       const Sample sample = Sample::at(view_, clamped(x + i, view_.x_begin, view_.x_end - 1), y);
       if (sample.may_mark()) greatest = larger(greatest, view_.parallax(sample.disparity));
     }
     return greatest;
+  }
+
+  /// The hole's lowest row, at an end. Level edges slant as the camera is rolled.
+  CSTEREO_RULE int lowest_row(const End& end) const {
+    const int first = static_cast<int>(hole_.first);
+    const float slant = frame_.down.x / frame_.down.y * view_.focal_y / view_.focal_x;
+    return line_.row(first) -
+           static_cast<int>(slant * static_cast<float>(end.x - line_.column(first)));
+  }
+
+  /// Whether an end goes on below the hole, and so stands before it.
+  CSTEREO_RULE bool is_post(const End& end) const {
+    return end.parallax > 0 &&
+           kSameRange * greatest_around(end.x, lowest_row(end) + kOutlinePx) > end.parallax &&
+           end.parallax > kSameRange * hole_.below + kPixel;
   }
 
   CSTEREO_RULE bool has_background(const End& end, int side) const {
@@ -153,12 +187,12 @@ class HoleJudge {
   /// Returns the thing's range, or infinity.
   CSTEREO_RULE float outline_m(const End& end) const {
     if (!(end.parallax > 0 && hole_.below > 0)) return infinite();
-    const int y = line_.row(static_cast<int>(hole_.first));
+    const int y = lowest_row(end);
     const int rows = static_cast<int>(hole_.samples) * settings_.row_step;
     if (!same_range(greatest_around(end.x, y - lesser(kOutlinePx, rows / 4)), end.parallax)) {
       return infinite();
     }
-    const float under = greatest_around(end.x, lesser(y + kOutlinePx, view_.y_end - 1));
+    const float under = greatest_around(end.x, y + kOutlinePx);
     const bool hangs = larger(under, hole_.below) * kSameRange + kPixel < end.parallax;
     const float fall = line_.fall(hole_.first) - line_.fall(hole_.middle());
     const bool stands = fabsf(hole_.below - end.parallax) <= kPixel &&

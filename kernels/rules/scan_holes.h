@@ -65,7 +65,7 @@ struct Holes {
 };
 
 /// Finds a line's holes. The matcher's window may span a thin, blank bar and give it the
-/// background's value, so a band of one grey between two edges is a hole too.
+/// background's value, so a band of one grey that begins at an edge is a hole too.
 class HoleWalk {
  public:
   CSTEREO_RULE HoleWalk(const DepthView& view, const ScanSettings& settings, const ScanFrame& frame,
@@ -77,31 +77,17 @@ class HoleWalk {
     // A mask may hide the top of a line, but not a part that the robot must pass.
     if (behind_mask_ && !sample.hidden()) clear_m_ = 0;
     behind_mask_ = sample.hidden();
-    const int grey = sample.mean_grey();
-    const bool edge = grey_ >= 0 && distance(grey, grey_) >= kEdgeGrey;
-    const bool even = sample.spread() < (band_.samples > 0 ? kEdgeGrey : Sample::kLeastContrast);
     const float parallax = view_.parallax(sample.disparity);
     // Unsure values on or beneath the floor are for the ground's walk to judge.
     const bool on_floor =
         sample.has_value() && line_.start(k) > 0 && parallax <= line_.start(k) + kJump;
     const bool open = !sample.measured() && !on_floor && !sample.hidden();
-    grey_ = grey;
 
     // A blank hole also ends at an edge, where one blank thing lies before another.
-    if (!open || (edge && even && hole_.blank())) close_hole(sample.hidden());
+    if (follow_band(k, sample) && hole_.blank()) close_hole(false);
+    if (!open) close_hole(sample.hidden());
     if (open) hole_.add(k, below_, sample.textured());
-
-    if (edge && (rows(band_) <= kWindowRows || 4 * unmeasured_ >= band_.samples)) {
-      band_.is_band = true;
-      if (band_.samples >= line_.least_samples()) keep(band_);
-    }
-    if (edge || !even) band_.samples = unmeasured_ = 0;
-    if (even && (edge || after_edge_ || band_.samples > 0)) {
-      band_.add(k, below_, false);
-      unmeasured_ += !sample.measured() ? 1.0F : 0.0F;
-    }
-    after_edge_ = edge;
-    if (!open && sample.has_value() && band_.samples == 0) below_ = larger(parallax, 1);
+    if (!open && sample.has_value() && band_edge_ == 0) below_ = larger(parallax, 1);
   }
 
   CSTEREO_RULE Sighting finish() {
@@ -113,9 +99,40 @@ class HoleWalk {
  private:
   /// The matcher's reach. Every map has smaller holes, which say nothing unless they are blank.
   static constexpr float kWindowRows = 10;
+  static constexpr int kFaintEdgeGrey = 7;  // Between two blank things.
+  static constexpr int kBoldEdgeGrey = 48;
 
   CSTEREO_RULE float rows(const Hole& hole) const {
     return hole.samples * static_cast<float>(settings_.row_step);
+  }
+
+  /// Returns whether a band begins here. An edge is blurred, so it is measured over two samples.
+  CSTEREO_RULE bool follow_band(float k, const Sample& sample) {
+    const int grey = sample.mean_grey();
+    const int step = grey_before_last_ < 0 ? 0 : distance(grey, grey_before_last_);
+    grey_before_last_ = last_grey_;
+    last_grey_ = grey;
+    const bool settled = band_.samples >= 2;
+    const bool begins =
+        band_.samples == 0 || sample.spread() >= kEdgeGrey || (settled && step >= kFaintEdgeGrey);
+    if (begins) {
+      close_band();
+      if (sample.spread() >= Sample::kLeastContrast) return false;
+      band_edge_ = step >= (settled ? kFaintEdgeGrey : kEdgeGrey) ? step : 0;
+    }
+    band_.add(k, below_, false);
+    unmeasured_ += sample.measured() ? 0.0F : 1.0F;
+    return begins && band_edge_ > 0;
+  }
+
+  CSTEREO_RULE void close_band() {
+    const bool spanned = band_edge_ >= kBoldEdgeGrey && rows(band_) <= kWindowRows;
+    band_.is_band = true;
+    if (band_edge_ > 0 && band_.samples >= 3 && (spanned || 2 * unmeasured_ >= band_.samples))
+      keep(band_);
+    band_ = Hole();
+    unmeasured_ = 0;
+    band_edge_ = 0;
   }
 
   CSTEREO_RULE void close_hole(bool at_top) {
@@ -145,8 +162,9 @@ class HoleWalk {
   float clear_m_ = infinite();
   Hole hole_ = {}, band_ = {};
   float below_ = 0, unmeasured_ = 0;  // The last measured parallax, and the band's other samples.
-  int grey_ = -1;
-  bool after_edge_ = false, behind_mask_ = false;
+  int last_grey_ = -1, grey_before_last_ = -1;
+  int band_edge_ = 0;  // The step in grey at which the band began, if that is an edge.
+  bool behind_mask_ = false;
 };
 
 }  // namespace rules

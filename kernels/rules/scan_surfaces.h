@@ -154,7 +154,7 @@ class Drop {
   /// `edge_m` is where the ground would have been. A drop needs `least` samples.
   CSTEREO_RULE void add(const LinePoint& point, bool beneath, float edge_m, float least) {
     if (found_) return;
-    const bool jumps_back = point.parallax > last_.parallax + kJump;
+    const bool jumps_back = point.parallax > last_ + kJump;
     if (!beneath && !jumps_back && count_ >= least_) {
       found_ = true;
       return;
@@ -162,23 +162,24 @@ class Drop {
     if (!beneath || jumps_back) count_ = 0;
     if (!beneath) return;
     if (count_ == 0) {
-      first_m_ = point.range_m;
       edge_m_ = edge_m;
       least_ = least;
     }
+    if (count_ == 0 || point.parallax < last_ - kJump) first_m_ = point.range_m;
     count_ += 1;
-    last_ = point;
+    last_ = point.parallax;
+    found_ = count_ >= least_ && point.range_m > kSameRange * first_m_;
   }
 
   /// The edge's range, or infinity, for a line whose nearest obstacle is at `obstacle_m`.
   CSTEREO_RULE float edge_m(float obstacle_m) const {
-    const bool recedes = count_ >= least_ && last_.range_m > kSameRange * first_m_;
-    return (found_ || recedes) && obstacle_m > kSameRange * first_m_ ? edge_m_ : infinite();
+    return found_ && obstacle_m > kSameRange * first_m_ ? edge_m_ : infinite();
   }
 
  private:
-  LinePoint last_ = {};
-  float count_ = 0, least_ = 1, first_m_ = 0, edge_m_ = 0;
+  float count_ = 0, least_ = 1, edge_m_ = 0;
+  float first_m_ = 0;  // Where the surface that is beneath begins.
+  float last_ = 0;     // Its last parallax.
   bool found_ = false;
 };
 

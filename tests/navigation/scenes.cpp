@@ -152,6 +152,13 @@ struct Truth {
     return x_m < half_x_m && x_m - c.baseline_m > -half_x_m && std::fabs(y_m) < half_y_m;
   }
 
+  // It then can't be told from the sky.
+  bool panel_fills_width(const Scan& scan) const {
+    const double edge_rad = -scan.angle_min_rad - 2 * kDegree;
+    const Object& panel = drive.obstacles.front();
+    return std::max(range_m(panel, -edge_rad), range_m(panel, edge_rad)) < renderer::kInfinity;
+  }
+
   // A kerb and a drop must be known even after their edge has passed below the image.
   bool faces(const Object& object, double range_m, double angle_rad) const {
     const double half_m = object.shape.half_size[1];
@@ -234,6 +241,8 @@ void ScanScore::add(const Drive& drive, int frame, const Frame& result) {
   const renderer::StereoCamera& camera = drive.camera;
   grounded.add(std::fabs(result.ground.height_m - camera.position[1]) < 0.03 &&
                std::fabs(result.ground.tilt_rad - camera.pitch_rad) < 1.5 * kDegree);
+
+  if (drive.hazard == Hazard::Panel && truth.panel_fills_width(scan)) return;
 
   const bool textured = drive.hazard < Hazard::BlankBox || drive.hazard > Hazard::Panel;
   std::vector<double> errors;  // Of the beams that face the hazard, as shares of what is allowed.

@@ -49,7 +49,8 @@ struct Share {
 };
 
 struct ScanScore {
-  /// Of the beams that an obstacle in view fills, those that are clear a tenth beyond it.
+  /// Of the beams that an obstacle in view fills, those that are clear a tenth beyond it. Frames in
+  /// which a blank panel fills the image's width are left out.
   Share clear_through;
   /// Of the textured obstacles and drops in view, those within 3 % or half a pixel of their range.
   Share ranged;

@@ -14,6 +14,25 @@ namespace {
 
 using Strings = std::vector<std::string>;
 
+// A drive to each hazard. scan_figures plays as many as it is told.
+TEST(RenderedDrives, AreNotClearThroughAnObstacleAndAreClearOverOpenFloor) {
+  ScanScore score;
+  for (unsigned seed = 0; seed < static_cast<unsigned>(Hazard::kCount); ++seed) {
+    const Drive drive(seed);
+    std::vector<cv::Mat> pairs;
+    for (int frame = 0; frame < Drive::kFrames; ++frame) pairs.push_back(drive.photograph(frame));
+    const std::vector<Frame> frames = play(drive, pairs);
+    for (int frame = 0; frame < Drive::kFrames; ++frame) score.add(drive, frame, frames[frame]);
+  }
+  SCOPED_TRACE(score.text());
+  EXPECT_GT(score.clear_through.whole, 1000);
+  EXPECT_LT(score.clear_through.percent(), 1);
+  EXPECT_GE(score.ranged.percent(), 95);
+  EXPECT_GE(score.floor_clear.percent(), 90);
+  EXPECT_LT(score.phantoms.percent(), 1);
+  EXPECT_EQ(score.grounded.part, score.grounded.whole);
+}
+
 // The camera rests. The mattress is ahead and the walls are to the left. To the right, the drone's
 // own frame hides the nearest floor from one camera.
 TEST(RealScan, EurocsMattressAndWallsAreMarked) {
