@@ -160,12 +160,13 @@ class HoleJudge {
   /// where the floor's disparity puts it in the right image, and a bar before the floor does not.
   CSTEREO_RULE float most_parallax_at(const End& end) const {
     constexpr int kReachPx = 24, kMostUnlikePx = 12;
+    constexpr int kLeastContrast = 48;  // Two cameras may differ by half of this on one surface.
     if (!(end.parallax > 0)) return 0;
     const int middle = static_cast<int>(hole_.middle()), x = line_.column(middle),
               y = line_.row(middle);
     const int shift = disparity_px(end.parallax);
     const int left = grey_around(view_.left, x, y), right = grey_around(view_.right, x - shift, y);
-    int contrast = 2 * kEdgeGrey, unlike_px = 0, sum = 0;
+    int contrast = kLeastContrast, unlike_px = 0, sum = 0;
     for (int i = -kReachPx; i <= kReachPx; i += 2 * kStridePx) {
       contrast = greater(contrast, distance(view_.left.nearest(end.x + i, y), left));
     }
@@ -177,7 +178,7 @@ class HoleJudge {
     }
     // The sum shows the shift of a slanted edge, which fades along the row.
     const int amiss_px =
-        greater(unlike_px, 3 * distance(sum, 0) / (2 * greater(contrast, 4 * kEdgeGrey)));
+        greater(unlike_px, 3 * distance(sum, 0) / (2 * greater(contrast, 2 * kLeastContrast)));
     return unlike_px > kMostUnlikePx ? infinite()
                                      : end.parallax + kPixel * static_cast<float>(amiss_px);
   }
