@@ -14,24 +14,21 @@ from suite import Case, Suite, make_cases, match_suite, mean_figures, only_rows
 
 PRESETS = "fast", "balanced", "accurate"
 SET_TITLES = {"kitti2015": "KITTI 2015", "eth3d": "ETH3D", "middeval3q": "Middlebury"}
-DECIMALS = {"d1": 2, "d1_kept": 2, "phantom": 0}
+DECIMALS = {"d1": 2, "d1_kept": 2, "phantom": 0, "rms": 3}
 
-ABLATED_ROWS = "clean", "rods", "near", "night"
+UNMEASURABLE = "near", "bars", "ceiling", "stripes"
+ABLATED_ROWS = "clean", "rods", "fence", "bars", "near", "night"
 ABLATIONS = {
     "No smoothing before the census": {
-        "adaptation.denoise.base": 0,
-        "adaptation.denoise.per_sigma": 0,
-        "adaptation.denoise.per_share": 0,
-        "adaptation.least_denoise": 0,
+        "adaptation.denoise": 0,
+        "adaptation.denoise_per_share": 0,
         "adaptation.vertical_denoise": 0,
     },
-    "No threshold in the comparisons": {
-        "adaptation.census_threshold.base": 0,
-        "adaptation.census_threshold.per_sigma": 0,
-        "adaptation.census_threshold.per_share": 0,
-    },
+    "No threshold in the comparisons": {"adaptation.census_threshold": 0},
     "No grey level in the descriptor": {"adaptation.code_step": 256},
     "Each pixel keeps its own block's disparity": {"switch_margin": 32},
+    "No test for a repeating pattern": {"verification.rival_weight": 0},
+    "No test for a level bar": {"verification.edge_weight": 0, "verification.bar_weight": 0},
     "Neighbours that disagree do not count against a pixel": {"alike.quality": 0, "alike.toll": 0},
     "Speckles are judged by size alone, 60 pixels": {
         "speckles.least_size": 60,
@@ -91,7 +88,7 @@ def confidence_table(figures: Figures) -> str:
         wrong = figures[f"{row}.wrong_from_{least}"]
         return f"{100 * wrong / values:.2f} ({100 * values / every:.0f})"
 
-    rows = [row for row in HAZARDS if row != "near" and f"{row}.right" in figures]
+    rows = [row for row in HAZARDS if row not in UNMEASURABLE and f"{row}.right" in figures]
     return table(
         ["case", "any", *map(str, CONFIDENCES[1:])],
         ([row, *(share(row, least) for least in CONFIDENCES)] for row in rows),
@@ -128,6 +125,7 @@ def make_tables(suite: Suite, apart: set[str], matcher: Matcher, peers: Columns)
     sets = sorted({cases[0].row for cases in suite})
     with_cases = ours | {name: each for name, each in peers.items() if "clean.right" in each}
     detail = [("clean", "close"), ("clean", "phantom"), *((row, "close flying") for row in FINE)]
+    detail.append(("wall", "rms"))
     summary = [*((row, "right wrong") for row in HAZARDS), *((row, "d1 bad1") for row in sets)]
     return {
         "sets": sets_table(ours | peers, sets),
@@ -143,11 +141,11 @@ def write_tables(page: Path, tables: dict[str, str]) -> None:
     text = page.read_text()
     for name, lines in tables.items():
         mark = f"<!-- table: {name} -->\n"
-        place = re.search(re.escape(mark) + r"\n?(\|.*\n)*", text)
+        place = re.search(re.escape(mark) + r"\n*(\|.*\n)*\n*", text)
         if place is None:
             raise Refused(f"{page} has no line {mark.strip()}")
-        text = text[: place.start()] + mark + "\n" + lines + text[place.end() :]
-    page.write_text(text)
+        text = text[: place.start()] + mark + "\n" + lines + "\n" + text[place.end() :]
+    page.write_text(text.rstrip() + "\n")
 
 
 def write_pictures(folder: Path, sample: Path, matcher: Matcher) -> None:
