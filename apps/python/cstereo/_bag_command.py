@@ -162,6 +162,7 @@ class Writer:
         if self._times_path:
             require_replaceable(self._times_path, "times")
         self.needs = [name for output, _, _ in self._outputs for name in output.needs]
+        self.has_png_maps = any(o is OUTPUTS[0] and kind == "png" for o, _, kind in self._outputs)
         self._times: Optional[IO[str]] = None
         self._first_ns: Optional[int] = None
 
@@ -201,6 +202,8 @@ class Run:
         self._has_rig = bool(given["calibration"] or hints)
         rig = rig_of_flags(given["calibration"] or [], hints) if self._has_rig else None
         self._pipeline = Pipeline(rig=rig, **settings_of(given))
+        if writer.has_png_maps:
+            self._pipeline.set_greatest_disparity(255)
         self._matcher: Optional[MessageMatcher] = None
         self._last_problem = ""
         self.skipped = 0

@@ -162,6 +162,11 @@ class Pipeline:
             self._pipeline.set_rig(self._rig)
             self._watched = 0  # What viewers may ask of this rig is known after its first Frame.
 
+    def set_greatest_disparity(self, disparity: int) -> None:
+        """An automatic range ends here at the latest. A .png map holds 255."""
+        with self._lock:
+            self._pipeline.set_greatest_disparity(disparity)
+
     def change(self, **settings: Any) -> None:
         """Takes effect with the next pair. If it raises, the earlier settings stay."""
         texts = {name: text_of(name, value) for name, value in settings.items()}

@@ -269,6 +269,7 @@ void bind_pipeline(py::module_& module) {
       .def("finish", &finish)
       .def("process", &process)
       .def("set_rig", &set_rig)
+      .def("set_greatest_disparity", &Pipeline::set_greatest_disparity)
       .def("settings", [](const Pipeline& self) { return settings_of(self.options()); })
       .def("set_settings", [](Pipeline& self, const Settings& settings) {
         without_gil([&] { self.set_options(options_of(settings)); });
