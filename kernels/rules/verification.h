@@ -137,7 +137,7 @@ struct Verification {
   /// disparity. That is sought among the winners along the row.
   CSTEREO_RULE int rival_doubt(const Window& window, Choice choice, int rise, int column,
                                int row) const {
-    constexpr int kSharpRise = 16, kSteepness = 2, kBlocksApart = 4;
+    constexpr int kSharpRise = 26, kSteepness = 2, kBlocksApart = 4;
     if (rise <= kSharpRise) return 0;
     int lead = rise, tried = choice.disparity;
     CSTEREO_UNROLL
