@@ -98,7 +98,8 @@ struct Verification {
     const int margin = lesser(choice.margin, (rise + rule.rise_offset) * rule.rise_weight >> 4) +
                        support - rival_doubt(window, choice, rise, column, row) - aperture;
     const bool carried = rise - aperture < (sure > 0 ? kSupportedRise : kMeasuredRise);
-    const bool ambiguous = choice.ambiguous || margin < rule.least_margin;
+    const bool beyond_range = choice.disparity == search.disparities - 1 && rise <= 0;
+    const bool ambiguous = choice.ambiguous || beyond_range || margin < rule.least_margin;
     return Winner{static_cast<std::uint32_t>(choice.sum << 16 | choice.disparity) |
                   (ambiguous ? Winner::kAmbiguous : 0) | (carried ? Winner::kCarried : 0)}
         .with_margin(greater(margin, 0));
@@ -127,9 +128,8 @@ struct Verification {
 
   /// How much more the window costs on the cheaper side of the choice. A blank has no rise.
   CSTEREO_RULE int rise_beside(const Window& window, Choice choice) const {
-    const int below = choice.disparity - kProbe, above = choice.disparity + kProbe;
-    const int low = below >= -1 ? below : lesser(above, search.disparities);
-    const int high = above <= search.disparities ? above : greater(below, -1);
+    const int high = lesser(choice.disparity + kProbe, search.disparities);
+    const int low = choice.disparity - kProbe >= -1 ? choice.disparity - kProbe : high;
     return lesser(window.cost_at(low), window.cost_at(high)) - choice.cost;
   }
 
@@ -137,8 +137,10 @@ struct Verification {
   /// disparity. That is sought among the winners along the row.
   CSTEREO_RULE int rival_doubt(const Window& window, Choice choice, int rise, int column,
                                int row) const {
-    constexpr int kSharpRise = 26, kSteepness = 2, kBlocksApart = 4;
+    constexpr int kSharpRise = 22, kBlocksApart = 4;
     if (rise <= kSharpRise) return 0;
+    // Under a near object, the paths have picked the likeliest of many chance matches.
+    const int steepness = choice.disparity < coarse.searched ? 2 : 4;
     int lead = rise, tried = choice.disparity;
     CSTEREO_UNROLL
     for (int i = -2; i <= 2; ++i) {
@@ -148,7 +150,7 @@ struct Verification {
       lead = lesser(lead, window.of_right(choice.disparity).cost_at(d) - choice.cost);
       tried = d;
     }
-    return greater(rise - kSharpRise - kSteepness * greater(lead, 0), 0) * rule.rival_weight >> 4;
+    return greater(rise - kSharpRise - steepness * greater(lead, 0), 0) * rule.rival_weight >> 4;
   }
 
   /// A plain, level bar has no disparity to measure, and takes that of the background above and

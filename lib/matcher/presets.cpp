@@ -52,7 +52,7 @@ constexpr PresetRow kRows[] = {
     ROW(verification.rise_offset,                 -64,   255,      -1,     5,     5),
     ROW(verification.rise_weight,                   0,   255,       9,    11,    11),
     ROW(verification.support_weight,                0,  1023,       9,     7,     7),
-    ROW(verification.rival_weight,                  0,   255,      33,    27,    27),
+    ROW(verification.rival_weight,                  0,   255,      72,    72,    72),
     ROW(verification.edge_weight,                   0,  1023,      45,    50,    50),
     ROW(verification.least_margin,               -255,    31,     -33,   -27,   -27),
 
@@ -85,7 +85,7 @@ constexpr PresetRow kRows[] = {
     ROW(free_support,                            -255,   255,      36,    19,    19),
     ROW(confidence_gain,                            1,   255,      44,    44,    44),
     ROW(speckles.least_size,                        0,  1000,       3,     8,     8),
-    ROW(speckles.least_evidence,                    0, 30000,     882,  1258,  1258),
+    ROW(speckles.least_evidence,                    0, 30000,     882,  1200,  1200),
     ROW(speckles.step,                              0,   127,      16,     8,     8),
     ROW(adaptation.gap_per_sigma,                   0,   160,      34,    14,    14),
 };
