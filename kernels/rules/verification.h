@@ -66,6 +66,9 @@ struct Verification {
   static constexpr int kTolerance = 2;  ///< Between a choice and a proposal that agrees.
   /// With less rise a winner counts as carried: on its own, and with the coarse level's support.
   static constexpr int kMeasuredRise = 18, kSupportedRise = 6;
+  /// Past this rise, rivals are sought: so many on each side, and so many blocks apart.
+  static constexpr int kSharpRise = 22, kRivalsAside = 2, kBlocksApart = 4;
+  static constexpr int kAlongWeight = 3, kColumnsApart = 16, kRowsApart = 10;  ///< Of the steps.
 
   SearchSpace search;  ///< With a row for each row of descriptors.
   RowPairing pixels;
@@ -79,6 +82,10 @@ struct Verification {
     int disparity, cost, sum, margin;
     bool ambiguous;
   };
+  /// Steps of grey: along the row, and along the column, close by or both above and below.
+  struct Steps {
+    int along, edge, bar;
+  };
 
   CSTEREO_RULE Winner operator()(int column, int row) const {
     const Winner own = winners(column, row);
@@ -89,14 +96,22 @@ struct Verification {
     const Window window(descriptors, x, y, step_y);
 
     const Proposal proposal = coarse.at(search, 2 * column, 2 * row << pixels.shift);
-    const Choice choice = choose(window, own, proposal);
-    const int rise = rise_beside(window, choice), aperture = aperture_doubt(x, y);
+    const Choice winner = {own.disparity(), window.cost_at(own.disparity()), own.sum(),
+                           own.margin(), own.ambiguous()};
+    const Choice choice = choose(window, winner, proposal);
+    const int rise = rise_beside(window, choice), aperture = aperture_doubt(steps_at(x, y));
+    return verdict(choice, proposal, rise, rival_doubt(window, choice, rise, column, row),
+                   aperture);
+  }
+
+  CSTEREO_RULE Winner verdict(Choice choice, Proposal proposal, int rise, int rival,
+                              int aperture) const {
     const int sure = distance(proposal.disparity, choice.disparity) <= kTolerance
                          ? greater(proposal.confidence - kLeastMeasuredConfidence, 0)
                          : 0;
     const int support = sure * rule.support_weight >> 8;
     const int margin = lesser(choice.margin, (rise + rule.rise_offset) * rule.rise_weight >> 4) +
-                       support - rival_doubt(window, choice, rise, column, row) - aperture;
+                       support - rival - aperture;
     const bool carried = rise - aperture < (sure > 0 ? kSupportedRise : kMeasuredRise);
     const bool beyond_range = choice.disparity == search.disparities - 1 && rise <= 0;
     const bool ambiguous = choice.ambiguous || beyond_range || margin < rule.least_margin;
@@ -105,16 +120,19 @@ struct Verification {
         .with_margin(greater(margin, 0));
   }
 
-  /// The winner, or else the best match within half a coarse pixel of the proposal. That is tried
-  /// if it is near, or if the winner has no margin. No path has added to its sum, so that is made
-  /// from the window's cost.
-  CSTEREO_RULE Choice choose(const Window& window, Winner own, Proposal proposal) const {
-    constexpr int kBias = 3;
-    const Choice winner = {own.disparity(), window.cost_at(own.disparity()), own.sum(),
-                           own.margin(), own.ambiguous()};
+  /// A proposal is tried if it is near, or if the winner has no margin.
+  static CSTEREO_RULE bool tries(Choice winner, Proposal proposal) {
     const bool mends = winner.margin == 0 && proposal.disparity >= 0 &&
                        distance(proposal.disparity, winner.disparity) > kTolerance;
-    if (!proposal.near && !mends) return winner;
+    return proposal.near || mends;
+  }
+
+  /// The winner, or else the best match within half a coarse pixel of the proposal. No path has
+  /// added to its sum, so that is made from the window's cost. The CPU has a window of its own.
+  template <typename AnyWindow>
+  CSTEREO_RULE Choice choose(const AnyWindow& window, Choice winner, Proposal proposal) const {
+    constexpr int kBias = 3;
+    if (!tries(winner, proposal)) return winner;
     int best = 1 << 30;
     for (int i = -coarse.shift; i <= coarse.shift; ++i) {
       const int d = clamped(proposal.disparity + i, 0, search.disparities - 1);
@@ -127,7 +145,8 @@ struct Verification {
   }
 
   /// How much more the window costs on the cheaper side of the choice. A blank has no rise.
-  CSTEREO_RULE int rise_beside(const Window& window, Choice choice) const {
+  template <typename AnyWindow>
+  CSTEREO_RULE int rise_beside(const AnyWindow& window, Choice choice) const {
     const int high = lesser(choice.disparity + kProbe, search.disparities);
     const int low = choice.disparity - kProbe >= -1 ? choice.disparity - kProbe : high;
     return lesser(window.cost_at(low), window.cost_at(high)) - choice.cost;
@@ -135,15 +154,15 @@ struct Verification {
 
   /// A sharp minimum is on a repeating pattern if the right image looks the same at another
   /// disparity. That is sought among the winners along the row.
-  CSTEREO_RULE int rival_doubt(const Window& window, Choice choice, int rise, int column,
+  template <typename AnyWindow>
+  CSTEREO_RULE int rival_doubt(const AnyWindow& window, Choice choice, int rise, int column,
                                int row) const {
-    constexpr int kSharpRise = 22, kBlocksApart = 4;
     if (rise <= kSharpRise) return 0;
     // Under a near object, the paths have picked the likeliest of many chance matches.
     const int steepness = choice.disparity < coarse.searched ? 2 : 4;
     int lead = rise, tried = choice.disparity;
     CSTEREO_UNROLL
-    for (int i = -2; i <= 2; ++i) {
+    for (int i = -kRivalsAside; i <= kRivalsAside; ++i) {
       const int d =
           winners(clamped(column + i * kBlocksApart, 0, winners.width - 1), row).disparity();
       if (distance(d, choice.disparity) <= kProbe + 1 || d == tried) continue;
@@ -155,8 +174,18 @@ struct Verification {
 
   /// A plain, level bar has no disparity to measure, and takes that of the background above and
   /// below it. It shows as steps of grey along the column, and none along the row.
-  CSTEREO_RULE int aperture_doubt(int x, int y) const {
-    constexpr int kAlongWeight = 3, kColumnsApart = 16, kRowsApart = 10;
+  CSTEREO_RULE int aperture_doubt(Steps steps) const {
+    return (greater(steps.edge - steps.along, 0) * rule.edge_weight +
+            greater(steps.bar - steps.along, 0) * rule.bar_weight) >>
+           8;
+  }
+
+  /// In rows of descriptors: how far along the column step i reaches.
+  CSTEREO_RULE int step_reach(int i) const {
+    return pixels.count(i == 0 ? kWindowReachY : i * kRowsApart);
+  }
+
+  CSTEREO_RULE Steps steps_at(int x, int y) const {
     const Plane<std::uint8_t>& level = descriptors.left.level;
     const int along =
         kAlongWeight *
@@ -167,15 +196,13 @@ struct Verification {
     int above = 0, below = 0, edge = 0;
     CSTEREO_UNROLL
     for (int i = 0; i < 3; ++i) {
-      const int reach = pixels.count(i == 0 ? kWindowReachY : i * kRowsApart);
+      const int reach = step_reach(i);
       above = greater(above, distance(level(x, y), level(x, greater(y - reach, 0))));
       below = greater(
           below, distance(level(x, y + 1), level(x, lesser(y + 1 + reach, search.height - 1))));
       if (i == 0) edge = greater(above, below);
     }
-    return (greater(edge - along, 0) * rule.edge_weight +
-            greater(lesser(above, below) - along, 0) * rule.bar_weight) >>
-           8;
+    return {along, edge, lesser(above, below)};
   }
 };
 

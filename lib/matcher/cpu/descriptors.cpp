@@ -15,10 +15,10 @@ using rules::kWindowReachY;
 constexpr int kStripRows = 32;  // Of the image.
 
 // Rows have room for a vector that starts at their last pixel.
-rules::DescriptorImage take_image(int width, int height, Arena& arena) {
+template <typename T>
+rules::Plane<T> take_plane(int width, int height, Arena& arena) {
   const int stride = rules::round_up(width, kMostLanes) + kMostLanes;
-  return {{arena.take<std::uint32_t>(stride * height), width, height, stride},
-          {arena.take<std::uint8_t>(stride * height), width, height, stride}};
+  return {arena.take<T>(stride * height), width, height, stride};
 }
 
 void sample(const rules::Grey& image, std::uint32_t* greys, rules::PairStatistics& statistics) {
@@ -53,7 +53,9 @@ DescriptorStage::DescriptorStage(const Routines& routines, const LevelPlan& plan
     : routines_(routines), plan_(plan), pool_(pool) {
   const rules::SearchSpace& search = plan.match_area();
   const int right_width = rules::Descriptors::right_width(search), rows = 2 * plan.sgm.height;
-  descriptors_ = {take_image(search.width, rows, arena), take_image(right_width, rows, arena),
+  descriptors_ = {{take_plane<std::uint32_t>(search.width, rows, arena),
+                   take_plane<std::uint8_t>(search.width, rows, arena)},
+                  {take_plane<std::uint32_t>(right_width, rows, arena), {}},
                   search.disparities};
   block_levels_ = {arena.take<std::uint8_t>(plan.sgm.width * plan.sgm.height), plan.sgm.width,
                    plan.sgm.height, plan.sgm.width};
@@ -121,9 +123,9 @@ void DescriptorStage::describe_strip(const rules::Grey& image, bool is_left, int
     routines_.describe({scratch.denoised + ((i << shift) + kWindowReachY) * stride_ + kWindowReachX,
                         stride_, end - begin, shift != 0, &adaptation_,
                         adaptation_.levels[is_left ? 0 : 1], &to.words(begin, y),
-                        &to.level(begin, y)});
+                        is_left ? &to.level(begin, y) : nullptr});
     extend(to.words, y, begin, end);
-    extend(to.level, y, begin, end);
+    if (is_left) extend(to.level, y, begin, end);
   }
 }
 

@@ -26,6 +26,11 @@ Level::Level(const Routines& routines, const LevelPlan& plan, Pool& pool, Arena&
   for (rules::Margins* margins : {&consistency.left_margins, &consistency.right_margins}) {
     *margins = {arena.take<rules::Span>(plan.width + plan.height), plan.height};
   }
+  const int columns =
+      consistency.descriptors.left.words.stride + consistency.descriptors.right.words.stride;
+  for (int worker = 0; worker < pool.workers(); ++worker) {
+    scratch_.push_back(arena.take<WindowColumn>(columns));
+  }
 }
 
 void Level::search(const rules::Grey& left, const rules::Grey& right, const EngineSetup& setup) {
@@ -48,7 +53,9 @@ void Level::filter(const rules::Plane<const rules::Estimate>& coarse, const Engi
   rule.coarse.estimates = coarse;
   rule.descriptors = census_.descriptors();
   rule.winners = sweeps_.winners();
-  pool_.each(verified_.height, 8, [&](int y, int) { routines_.verify(rule, y, &verified_(0, y)); });
+  pool_.each(verified_.height, 8, [&](int y, int worker) {
+    routines_.verify(rule, y, scratch_[worker], &verified_(0, y));
+  });
   setup.stage_done("verification");
   filters_.check_consistency(verified_);
   setup.stage_done("left-right check");

@@ -26,6 +26,7 @@ class Level {
   Sweeps sweeps_;
   Filters filters_;
   rules::Plane<rules::Winner> verified_;
+  std::vector<WindowColumn*> scratch_;  ///< For each worker.
 };
 
 class CoarseLevel {

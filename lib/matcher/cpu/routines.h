@@ -29,7 +29,7 @@ struct DescribeRow {
   const rules::Adaptation* adaptation;
   const std::uint16_t* levels;  ///< The adaptation's, for this image.
   std::uint32_t* words;
-  std::uint8_t* level;
+  std::uint8_t* level;  ///< Null for the right image.
 };
 
 /// A row's descriptors as the costs read them: a plane for each byte, `stride` apart. The right
@@ -79,6 +79,11 @@ struct MatchRow {
   std::int16_t* level;     ///< The same planes in both.
   std::uint8_t* evidence;  ///< Of estimates only.
   int width, stride;
+};
+
+/// A column of a window: three rows' descriptors, and a zero.
+struct alignas(16) WindowColumn {
+  std::uint32_t words[4];
 };
 
 struct ConsistencyScratch {
@@ -136,8 +141,8 @@ struct Routines {
 
   /// Row y of the coarse image.
   void (*shrink)(const rules::Grey& image, int scale_shift, int y, std::uint8_t* to);
-  /// Row y of the blocks.
-  void (*verify)(const rules::Verification& rule, int y, rules::Winner* to);
+  /// Row y of the blocks. `scratch` has room for a padded row of each image's descriptors.
+  void (*verify)(const rules::Verification& rule, int y, WindowColumn* scratch, rules::Winner* to);
 
   void (*check_consistency)(const rules::Consistency& rule, int y,
                             const rules::Plane<const rules::Winner>& winners,

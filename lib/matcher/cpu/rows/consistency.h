@@ -17,8 +17,18 @@ struct Gathered {
   std::int16_t* level;   ///< With the first and the last repeated outward.
 };
 
-CSTEREO_INLINE Shorts disparities(const rules::Winner* at) {
-  return Shorts(load<Quads>(at) & (rules::Winner::kCarried - 1));
+/// rules::Consistency::refine for pixel x, without branches. The first candidate is its own
+/// block's.
+template <int kCount>
+CSTEREO_INLINE rules::Winner refined(const rules::Consistency::Row& row, int switch_margin, int x,
+                                     const rules::Winner* candidates) {
+  const int own = candidates[0].disparity();
+  int best = 4 * (row.cost_at(row.left_words[x], x - own) - switch_margin);
+  for (int i = 1; i < kCount; ++i) {
+    const int d = candidates[i].disparity(), barred = rules::distance(d, own) <= 1 ? 64 : 0;
+    best = rules::lesser(best, 4 * (row.cost_at(row.left_words[x], x - d) + barred) + i);
+  }
+  return candidates[best & 3];
 }
 
 /// The winners that row y's pixels take. Nearly all keep their block's, so vectors find the others.
@@ -27,20 +37,24 @@ inline void refine_row(const rules::Consistency& rule, int y,
                        rules::Winner* __restrict to) {
   const rules::Consistency::Row row = rule.row_at(winners, y);
   const rules::Winner *own = row.own, *other = row.other;
-  const int blocks = winners.width;
-  for (int x = 0; x < blocks; ++x) to[2 * x] = to[2 * x + 1] = own[x];
+  const int last = row.last_block;
+  for (int x = 0; x < last; ++x) to[2 * x].bits = to[2 * x + 1].bits = own[x].bits;
+  for (int x = 2 * last; x < rule.search.width; ++x) to[x] = rule.refine(row, row.left_words[x], x);
 
-  for (int x = 0; x < blocks; x += kQuadLanes) {
-    const Shorts here = disparities(own + x);
-    const Shorts apart =
-        most(distance(here, disparities(other + x)), distance(here, disparities(own + x + 1)));
-    for (unsigned unlike = lane_bits(Bytes(apart > 1)) & 0x11111111U; unlike != 0;
-         unlike &= unlike - 1) {
-      const int first = 2 * (x + __builtin_ctz(unlike) / 4);
-      for (int at = first; at <= first + 1 && at < rule.search.width; ++at) {
-        to[at] = rule.refine(row, row.left_words[at], at);
-      }
+  for (int first = 0; first < last; first += kLanes) {
+    std::uint8_t unlike[kLanes];
+    for (int i = 0; i < kLanes; ++i) {
+      const int x = first + i, d = own[x].disparity();
+      const int apart = rules::greater(rules::distance(d, other[x].disparity()),
+                                       rules::distance(d, own[x + 1].disparity()));
+      unlike[i] = apart > 1 ? 255 : 0;
     }
+    for_each_lane(load(unlike), last - first, [&](int i) {
+      const int x = first + i;
+      const rules::Winner candidates[] = {own[x], other[x], own[x + 1]};
+      to[2 * x] = refined<2>(row, rule.switch_margin, 2 * x, candidates);
+      to[2 * x + 1] = refined<3>(row, rule.switch_margin, 2 * x + 1, candidates);
+    });
   }
 }
 
@@ -48,20 +62,17 @@ inline void refine_row(const rules::Consistency& rule, int y,
 inline void gather_costs(const rules::Consistency& rule, int y, const rules::Winner* winners,
                          std::uint32_t* owners, const Gathered& target) {
   const Gathered to = target;
-  const rules::Descriptors from = rule.descriptors;
-  const int left_row = y * from.left.words.stride,
-            right_row = y * from.right.words.stride + from.right_index(0, 0);
+  const std::uint32_t* left = &rule.descriptors.left.words(0, y);
+  const std::uint32_t* right = &rule.descriptors.right.words(rule.descriptors.right_index(0, 0), y);
   std::fill_n(owners, rule.claims(), rules::kUnclaimed);
   owners += rule.claim_index(0, 0);
   for (std::ptrdiff_t x = 0, width = rule.search.width; x < width; ++x) {
-    const std::ptrdiff_t d = winners[x].disparity(), at = left_row + x, met = right_row + x - d;
-    const std::uint32_t left = from.left.words.data[at];
-    const auto cost = [&](std::ptrdiff_t i) { return rules::cost(left, from.right.words.data[i]); };
-    const int here = cost(met);
-    to.below[x] = cost(met + 1);
+    const std::ptrdiff_t d = winners[x].disparity(), met = x - d;
+    const int here = rules::cost(left[x], right[met]);
+    to.below[x] = rules::cost(left[x], right[met + 1]);
     to.here[x] = here;
-    to.above[x] = cost(met - 1);
-    owners[x - d] = std::min(owners[x - d], rules::claim(winners[x].sum(), here, d));
+    to.above[x] = rules::cost(left[x], right[met - 1]);
+    owners[met] = std::min(owners[met], rules::claim(winners[x].sum(), here, d));
   }
 }
 

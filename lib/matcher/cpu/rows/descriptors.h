@@ -97,8 +97,9 @@ inline void describe_as(const DescribeRow& given) {
       if (kPaired) lower[i] = row.levels[row.centres[row.stride + x + i] >> 3];
     }
     const std::uint16_t* const second = kPaired ? lower : upper;
-    for (int i = 0; i < count; ++i)
+    for (int i = 0; row.level != nullptr && i < count; ++i) {
       row.level[x + i] = ((upper[i] & 255) + (second[i] & 255) + 1) >> 1;
+    }
     for (int i = 0; i < count; ++i) {
       row.words[x + i] |= rules::merge_rows(upper[i] >> 8, second[i] >> 8, from_lower)
                           << Census::kComparisons;

@@ -18,15 +18,15 @@ CSTEREO_INLINE Shorts choose(Shorts mask, Shorts yes, Shorts no) {
 }
 
 /// Rounds down, and saturates at `kBits` bits. The divisor shifted by that many must fit.
+///
+/// Long division, with the quotient's bits shifted in below the remainder. A subtraction that does
+/// not fit wraps round, and so is not the lesser.
 template <int kBits>
 CSTEREO_INLINE Shorts divide(Shorts dividend, Shorts divisor) {
-  Shorts quotient = {};
-  for (int bit = kBits - 1; bit >= 0; --bit) {
-    const Shorts part = divisor << bit, fits = dividend >= part;
-    dividend -= part & fits;
-    quotient = quotient + quotient - fits;
-  }
-  return quotient;
+  const UnsignedShorts step = UnsignedShorts((divisor << kBits) - 1);
+  UnsignedShorts rest = least(UnsignedShorts(dividend), step);
+  for (int bit = 0; bit < kBits; ++bit) rest = least(rest + rest, rest + rest - step);
+  return Shorts(rest) & shorts_of((1 << kBits) - 1);
 }
 
 CSTEREO_INLINE Shorts middle(Shorts a, Shorts b, Shorts c) {
@@ -37,6 +37,19 @@ CSTEREO_INLINE Shorts middle(Shorts a, Shorts b, Shorts c) {
 CSTEREO_INLINE Shorts within(Shorts above_low, Shorts width) {
   return Shorts(UnsignedShorts(above_low) <= UnsignedShorts(width));
 }
+
+/// The values that are at most `reach` from a centre. Moved to the start of the signed numbers,
+/// they take one comparison to find.
+struct Range {
+  UnsignedShorts shift;
+  Shorts end;
+
+  CSTEREO_INLINE Range(Shorts centre, Shorts reach)
+      : shift(UnsignedShorts(reach - centre) ^ 0x8000), end((reach + reach + 1) ^ INT16_MIN) {}
+  CSTEREO_INLINE Shorts holds(Shorts value) const {
+    return end > Shorts(UnsignedShorts(value) + shift);
+  }
+};
 
 CSTEREO_INLINE Shorts pull(Shorts rise) {
   const Shorts tolerance = shorts_of(rules::Smoothing::kMedianTolerance);
@@ -79,15 +92,21 @@ CSTEREO_INLINE Shorts mean_within(const std::int16_t* centre, std::ptrdiff_t row
   using Rule = rules::Smoothing;
   const Shorts own = load<Shorts>(centre);
   Shorts count = shorts_of(1), rises = {};
-  for (int j = 0; j <= Rule::reach_y(kPairedRows); ++j) {
+  const Shorts past_spread = spread + 1, past_tolerance = tolerance + 1;
+  const auto add_pair = [&](std::ptrdiff_t tap) {
+    const Shorts a = load<Shorts>(centre + tap) - own, b = load<Shorts>(centre - tap) - own;
+    const Shorts limit =
+        most(past_tolerance & (spread + past_spread > magnitude(a + b)), past_spread);
+    const Shorts has_a = limit > magnitude(a), has_b = limit > magnitude(b);
+    count -= has_a + has_b;
+    rises += (a & has_a) + (b & has_b);
+  };
+  for (int i = 1; i <= Rule::kReachX; ++i) {
+    if (Rule::has_tap(kPairedRows, i, 0)) add_pair(i * Rule::kStepX);
+  }
+  for (int j = 1; j <= Rule::reach_y(kPairedRows); ++j) {
     for (int i = -Rule::kReachX; i <= Rule::kReachX; ++i) {
-      if (!Rule::has_tap(kPairedRows, i, j) || (j == 0 && i <= 0)) continue;
-      const std::ptrdiff_t tap = j * row_step + i * Rule::kStepX;
-      const Shorts a = load<Shorts>(centre + tap) - own, b = load<Shorts>(centre - tap) - own;
-      const Shorts limit = most(tolerance & ~(magnitude(a + b) > spread + spread), spread);
-      const Shorts a_is_out = magnitude(a) > limit, b_is_out = magnitude(b) > limit;
-      count += 2 + a_is_out + b_is_out;
-      rises += (a & ~a_is_out) + (b & ~b_is_out);
+      if (Rule::has_tap(kPairedRows, i, j)) add_pair(j * row_step + i * Rule::kStepX);
     }
   }
   const Shorts above_least = rises + count * tolerance;
@@ -104,15 +123,16 @@ inline void sum_taps(const rules::Smoothing& given, int alike_grey, const MatchR
   const std::ptrdiff_t row_step = Rule::kStepY * from.stride;
   constexpr int kReachY = Rule::reach_y(kPairedRows);
   for (int n = 0, x = first; n < count; n += kShortLanes, x += kShortLanes) {
-    const Shorts own = load<Shorts>(from.disparity + x), level = load<Shorts>(from.level + x);
+    const Shorts own = load<Shorts>(from.disparity + x);
+    const Range disparities(own, tolerance), levels(load<Shorts>(from.level + x), likeness);
     Shorts agreeing = {}, agreeing_quality = {}, alike = {}, alike_quality = {};
     for (int j = -kReachY; j <= kReachY; ++j) {
       for (int i = -Rule::kReachX; i <= Rule::kReachX; ++i) {
         if (!Rule::has_tap(kPairedRows, i, j)) continue;
         const std::ptrdiff_t tap = j * row_step + x + i * Rule::kStepX;
-        const Shorts agrees = magnitude(load<Shorts>(from.disparity + tap) - own) < tolerance + 1;
-        const Shorts is_alike =
-            (magnitude(load<Shorts>(from.level + tap) - level) < likeness + 1) & ~agrees;
+        const Shorts agrees = disparities.holds(load<Shorts>(from.disparity + tap));
+        // Alike in grey, and not agreeing: a mask's true is -1.
+        const Shorts is_alike = agrees > levels.holds(load<Shorts>(from.level + tap));
         const Shorts quality = load<Shorts>(from.quality + tap);
         agreeing -= agrees;
         agreeing_quality += quality & agrees;

@@ -169,6 +169,24 @@ CSTEREO_INLINE void store_digits(std::uint8_t* to, int stride, Bytes a) {
   store(to + stride, a >> 4);
 }
 
+CSTEREO_INLINE void store_columns(WindowColumn* to, Quads a, Quads b, Quads c) {
+  const Raw ab[] = {_mm256_unpacklo_epi32(Raw(a), Raw(b)), _mm256_unpackhi_epi32(Raw(a), Raw(b))};
+  const Raw c0[] = {_mm256_unpacklo_epi32(Raw(c), Raw{}), _mm256_unpackhi_epi32(Raw(c), Raw{})};
+  for (int i = 0; i < 2; ++i) {
+    const Raw even = _mm256_unpacklo_epi64(ab[i], c0[i]), odd = _mm256_unpackhi_epi64(ab[i], c0[i]);
+    store(to + 2 * i, _mm256_permute2x128_si256(even, odd, 0x20));
+    store(to + 2 * i + 4, _mm256_permute2x128_si256(even, odd, 0x31));
+  }
+}
+CSTEREO_INLINE int window_cost(const WindowColumn* a, const WindowColumn* b, int step) {
+  int sum = 0;
+  for (int i = -step; i <= step; i += step) {
+    sum += __builtin_popcountll(load<std::uint64_t>(a + i) ^ load<std::uint64_t>(b + i)) +
+           __builtin_popcount(a[i].words[2] ^ b[i].words[2]);
+  }
+  return sum;
+}
+
 #elif defined(CSTEREO_SIMD_NEON)
 
 using Raw = uint8x16_t;
@@ -236,6 +254,14 @@ CSTEREO_INLINE Bytes narrow(Quads a, Quads b, Quads c, Quads d) {
 }
 CSTEREO_INLINE Bytes count_bits(Bytes a) {
   return Bytes(vcntq_u8(Raw(a)));
+}
+CSTEREO_INLINE int lane_sum(Bytes a) {
+#ifdef __aarch64__
+  return vaddlvq_u8(Raw(a));
+#else
+  const uint8x8_t half = vadd_u8(vget_low_u8(Raw(a)), vget_high_u8(Raw(a)));
+  return vget_lane_u32(vreinterpret_u32_u64(vpaddl_u32(vpaddl_u16(vpaddl_u8(half)))), 0);
+#endif
 }
 
 #else
@@ -317,6 +343,12 @@ CSTEREO_INLINE Bytes count_bits(Bytes a) {
   return Bytes((fours + (fours >> 4)) & 0x0f0f0f0fU);
 }
 
+/// Of lanes below 128.
+CSTEREO_INLINE int lane_sum(Bytes a) {
+  const std::uint64_t bytes = Halves(a)[0] + Halves(a)[1], low = 0x00ff00ff00ff00ffU;
+  return static_cast<int>(((bytes & low) + (bytes >> 8 & low)) * 0x0001000100010001U >> 48);
+}
+
 #endif
 
 #ifndef CSTEREO_SIMD_AVX2
@@ -359,10 +391,29 @@ CSTEREO_INLINE Bytes count_differences(Probe left, Digits right) {
   return count_bits(left ^ right);
 }
 
+/// A column for each lane of three rows.
+CSTEREO_INLINE void store_columns(WindowColumn* to, Quads a, Quads b, Quads c) {
+  for (int i = 0; i < kQuadLanes; ++i) store(to + i, Quads{a[i], b[i], c[i], 0});
+}
+
+/// The Hamming distance between two windows: each a column, and those `step` before and after it.
+CSTEREO_INLINE int window_cost(const WindowColumn* a, const WindowColumn* b, int step) {
+  Bytes sums = {};
+  for (int i = -step; i <= step; i += step) sums += count_bits(load(a + i) ^ load(b + i));
+  return lane_sum(sums);
+}
+
 #endif
 
 CSTEREO_INLINE Shorts distance(Shorts a, Shorts b) {
   return magnitude(a - b);
+}
+
+/// Calls `visit` with the number of each lane that is set in a comparison's first `count`.
+template <typename Visit>
+CSTEREO_INLINE void for_each_lane(Bytes mask, int count, const Visit& visit) {
+  unsigned bits = lane_bits(mask) & ~0U >> (32 - rules::lesser(count, kLanes));
+  for (; bits != 0; bits &= bits - 1) visit(__builtin_ctz(bits));
 }
 
 }  // namespace

@@ -29,11 +29,181 @@ inline void shrink(const rules::Grey& image, int scale_shift, int y, std::uint8_
   (scale_shift == 1 ? shrink_by<1> : shrink_by<2>)(image, y, to);
 }
 
+/// As rules::Window, over descriptors that are stored by columns, so that few loads fetch them.
+/// The rule is compiled for any processor, so this can be inlined only where `verify` flattens
+/// both.
+struct ColumnWindow {
+  const WindowColumn *left, *right;  ///< The middle columns, at disparity 0.
+
+  int cost_at(int d) const { return window_cost(left, &right[-d], rules::Window::kStep); }
+  ColumnWindow of_right(int d) const { return {right - d, right}; }
+};
+
+inline void transpose_rows(const rules::Plane<std::uint32_t>& words, int y, int step_y,
+                           WindowColumn* __restrict to) {
+  const std::uint32_t* row = &words(0, y);
+  const std::ptrdiff_t step = step_y * words.stride;
+  for (int x = 0, width = words.width; x < width; x += kQuadLanes) {
+    store_columns(to + x, load<Quads>(row + x - step), load<Quads>(row + x),
+                  load<Quads>(row + x + step));
+  }
+}
+
+/// Some adjacent blocks, which are too far from a row's ends for anything to be clamped. Each
+/// part of the rule is a loop over them, so that the parts without branches can be vectorised.
+class BlockRun {
+ public:
+  static constexpr int kMostBlocks = 128;
+  using Rule = rules::Verification;
+
+  /// The windows are centred on row y of the descriptors, and `origin` is that of its column 0.
+  BlockRun(const Rule& rule, ColumnWindow origin, int first, int count, int row, int y)
+      : rule_(rule), origin_(origin), first_(first), count_(count), row_(row), y_(y) {}
+
+  void verify(rules::Winner* __restrict to) {
+    cost_winners();
+    read_proposals();
+    try_proposals();
+    try_rivals();
+    measure_steps();
+    for (int i = 0; i < count_; ++i) {
+      to[first_ + i] = rule_.verdict(choice(i), proposal(i), rise_[i], rival_[i],
+                                     rule_.aperture_doubt({along_[i], edge_[i], bar_[i]}));
+    }
+  }
+
+ private:
+  ColumnWindow window(int i) const {
+    return {origin_.left + 2 * (first_ + i), origin_.right + 2 * (first_ + i)};
+  }
+  Rule::Choice choice(int i) const {
+    return {disparity_[i], cost_[i], sum_[i], margin_[i], ambiguous_[i] != 0};
+  }
+  rules::Proposal proposal(int i) const {
+    return {proposed_[i], confidence_[i], near_[i] != 0, borrowed_[i] != 0};
+  }
+  void set_choice(int i, Rule::Choice chosen) {
+    disparity_[i] = chosen.disparity;
+    cost_[i] = chosen.cost;
+    sum_[i] = chosen.sum;
+    margin_[i] = chosen.margin;
+    ambiguous_[i] = chosen.ambiguous;
+  }
+
+  /// Calls `visit` for the few blocks that pass `test`, which is written to be vectorised.
+  template <typename Test, typename Visit>
+  void for_blocks(const Test& test, const Visit& visit) {
+    std::uint8_t passed[kMostBlocks] = {};
+    for (int i = 0; i < count_; ++i) passed[i] = test(i) ? 255 : 0;
+    for (int start = 0; start < count_; start += kLanes) {
+      for_each_lane(load(passed + start), count_ - start, [&](int i) { visit(start + i); });
+    }
+  }
+
+  void cost_winners() {
+    const rules::Winner* own = &rule_.winners(first_, row_);
+    for (int i = 0; i < count_; ++i) {
+      set_choice(i, {own[i].disparity(), 0, own[i].sum(), own[i].margin(), own[i].ambiguous()});
+    }
+    for (int i = 0; i < count_; ++i) {
+      const int cost = window(i).cost_at(disparity_[i]);
+      rise_[i] = rule_.rise_beside(window(i), {disparity_[i], cost, 0, 0, false});
+      cost_[i] = cost;
+    }
+  }
+
+  /// The blocks of one coarse pixel share its proposal.
+  void read_proposals() {
+    const int within_pixel = (1 << rule_.coarse.shift) - 2;
+    rules::Proposal shared = {};
+    for (int i = 0, x = 2 * first_; i < count_; ++i, x += 2) {
+      if (i == 0 || ((rule_.search.left + x) & within_pixel) == 0) {
+        shared = rule_.coarse.at(rule_.search, x, 2 * row_ << rule_.pixels.shift);
+      }
+      proposed_[i] = shared.disparity;
+      confidence_[i] = shared.confidence;
+      near_[i] = shared.near;
+      borrowed_[i] = shared.borrowed;
+    }
+  }
+
+  void try_proposals() {
+    for_blocks([&](int i) { return Rule::tries(choice(i), proposal(i)); },
+               [&](int i) {
+                 set_choice(i, rule_.choose(window(i), choice(i), proposal(i)));
+                 rise_[i] = rule_.rise_beside(window(i), choice(i));
+               });
+  }
+
+  void try_rivals() {
+    const rules::Winner* winners = &rule_.winners(first_, row_);
+    const auto has_rival = [&](int i) {
+      int apart = 0;
+      for (int j = -Rule::kRivalsAside; j <= Rule::kRivalsAside; ++j) {
+        const int d = winners[i + j * Rule::kBlocksApart].disparity();
+        apart = rules::greater(apart, rules::distance(d, disparity_[i]));
+      }
+      return rise_[i] > Rule::kSharpRise && apart > Rule::kProbe + 1;
+    };
+    std::fill_n(rival_, count_, 0);
+    for_blocks(has_rival, [&](int i) {
+      rival_[i] = rule_.rival_doubt(window(i), choice(i), rise_[i], first_ + i, row_);
+    });
+  }
+
+  void measure_steps() {
+    for (int i = 0; i < count_; i += kShortLanes) {
+      // A block is two pixels wide, so its first is the low byte of a lane.
+      const auto level = [&](int x, int y) {
+        const int row = rules::clamped(y_ + y, 0, rule_.search.height - 1);
+        return load<Shorts>(&rule_.descriptors.left.level(2 * (first_ + i) + x, row)) & 255;
+      };
+      const Shorts upper = level(0, 0), lower = level(0, 1);
+      const Shorts along = distance(level(-2, 0), level(2, 0)) +
+                           distance(level(-2, 1), level(2, 1)) +
+                           distance(upper, level(-Rule::kColumnsApart, 0)) +
+                           distance(lower, level(Rule::kColumnsApart, 1));
+      Shorts above = {}, below = {};
+      for (int j = 0; j < 3; ++j) {
+        above = most(above, distance(upper, level(0, -rule_.step_reach(j))));
+        below = most(below, distance(lower, level(0, 1 + rule_.step_reach(j))));
+        if (j == 0) store(edge_ + i, most(above, below));
+      }
+      store(along_ + i, along * shorts_of(Rule::kAlongWeight));
+      store(bar_ + i, least(above, below));
+    }
+  }
+
+  const Rule rule_;  ///< A copy, which no store can alias.
+  const ColumnWindow origin_;
+  const int first_, count_, row_, y_;
+  using Values = std::int16_t[kMostBlocks];
+  Values proposed_, confidence_, near_, borrowed_;
+  Values disparity_, cost_, sum_, margin_, ambiguous_;  ///< Of the choices.
+  Values rise_, rival_, along_, edge_, bar_;
+};
+
 /// Flattened, so that the rule counts bits with this instruction set.
-inline __attribute__((flatten)) void verify(const rules::Verification& given, int y,
-                                            rules::Winner* __restrict to) {
-  const rules::Verification rule = given;
-  for (int x = 0; x < rule.winners.width; ++x) to[x] = rule(x, y);
+inline __attribute__((flatten)) void verify(const rules::Verification& rule, int row,
+                                            WindowColumn* scratch, rules::Winner* to) {
+  using Rule = rules::Verification;
+  constexpr int kEnd = Rule::kRivalsAside * Rule::kBlocksApart;
+  static_assert(2 * kEnd >= Rule::kColumnsApart, "the rivals reach furthest");
+  const int step_y = rules::Window::kStep >> rule.pixels.shift, blocks = rule.winners.width;
+  const int begin = rules::lesser(kEnd, blocks);
+  const int end = rule.search.height > 2 * step_y ? rules::greater(blocks - kEnd, begin) : begin;
+  for (int x = 0; x < begin; ++x) to[x] = rule(x, row);
+  for (int x = end; x < blocks; ++x) to[x] = rule(x, row);
+  if (begin == end) return;
+
+  const int y = rules::clamped(2 * row, step_y, rule.search.height - 1 - step_y);
+  WindowColumn* const right = scratch + rule.descriptors.left.words.stride;
+  transpose_rows(rule.descriptors.left.words, y, step_y, scratch);
+  transpose_rows(rule.descriptors.right.words, y, step_y, right);
+  const ColumnWindow origin = {scratch, right + rule.descriptors.right_index(0, 0)};
+  for (int x = begin; x < end; x += BlockRun::kMostBlocks) {
+    BlockRun(rule, origin, x, rules::lesser(end - x, BlockRun::kMostBlocks), row, y).verify(to);
+  }
 }
 
 }  // namespace
