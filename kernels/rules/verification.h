@@ -113,8 +113,7 @@ struct Verification {
     const int margin = lesser(choice.margin, (rise + rule.rise_offset) * rule.rise_weight >> 4) +
                        support - rival - aperture;
     const bool carried = rise - aperture < (sure > 0 ? kSupportedRise : kMeasuredRise);
-    const bool beyond_range = choice.disparity == search.disparities - 1 && rise <= 0;
-    const bool ambiguous = choice.ambiguous || beyond_range || margin < rule.least_margin;
+    const bool ambiguous = choice.ambiguous || margin < rule.least_margin;
     return Winner{static_cast<std::uint32_t>(choice.sum << 16 | choice.disparity) |
                   (ambiguous ? Winner::kAmbiguous : 0) | (carried ? Winner::kCarried : 0)}
         .with_margin(greater(margin, 0));
@@ -159,7 +158,7 @@ struct Verification {
                                int row) const {
     if (rise <= kSharpRise) return 0;
     // Under a near object, the paths have picked the likeliest of many chance matches.
-    const int steepness = choice.disparity < coarse.searched ? 2 : 4;
+    const int steepness = choice.disparity < coarse.searched ? 2 : 3;
     int lead = rise, tried = choice.disparity;
     CSTEREO_UNROLL
     for (int i = -kRivalsAside; i <= kRivalsAside; ++i) {

@@ -24,7 +24,7 @@ constexpr PresetRow kRows[] = {
     ROW(adaptation.denoise_per_share,               0,   255,     105,    88,    88),
     ROW(adaptation.vertical_denoise,                0,  2040,       5,     8,     8),
     ROW(adaptation.census_threshold,                0,   255,      13,    11,    11),
-    ROW(adaptation.code_step,                       1,   256,      20,    23,    23),
+    ROW(adaptation.code_step,                       1,   256,      20,    26,    26),
 
     // The penalties.
     ROW(p1,                                         1,   255,      10,     9,     9),
@@ -85,9 +85,9 @@ constexpr PresetRow kRows[] = {
     ROW(free_support,                            -255,   255,      36,    19,    19),
     ROW(confidence_gain,                            1,   255,      44,    44,    44),
     ROW(speckles.least_size,                        0,  1000,       3,     8,     8),
-    ROW(speckles.least_evidence,                    0, 30000,     882,  1200,  1200),
+    ROW(speckles.least_evidence,                    0, 30000,     882,  1250,  1250),
     ROW(speckles.step,                              0,   127,      16,     8,     8),
-    ROW(adaptation.gap_per_sigma,                   0,   160,      34,    14,    14),
+    ROW(adaptation.gap_per_sigma,                   0,   160,      34,    20,    20),
 };
 #undef ROW
 // clang-format on
