@@ -81,8 +81,7 @@ LevelPlan plan_coarse_level(const MatchPlan& plan, const PresetParameters& prese
                                    count(fine.min_disparity, fine.disparities) + spare,
                                    0,
                                    count(0, plan.width)};
-  Options options = resolve_preset(Options(), preset);
-  options.speckle_size = 0;
+  const Options options = resolve_preset(Options(), preset);
   return plan_level(options, preset, area, count(0, plan.height), {0}, area.disparities);
 }
 
