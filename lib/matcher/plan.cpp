@@ -81,8 +81,10 @@ LevelPlan plan_coarse_level(const MatchPlan& plan, const PresetParameters& prese
                                    count(fine.min_disparity, fine.disparities) + spare,
                                    0,
                                    count(0, plan.width)};
-  const Options options = resolve_preset(Options(), preset);
-  return plan_level(options, preset, area, count(0, plan.height), {0}, area.disparities);
+  // Its rows are never paired, so values that were tuned for paired rows do not suit it.
+  const PresetParameters& own = preset.paired_rows != 0 ? parameters_of(Preset::Balanced) : preset;
+  return plan_level(resolve_preset(Options(), own), own, area, count(0, plan.height), {0},
+                    area.disparities);
 }
 
 }  // namespace

@@ -109,7 +109,7 @@ TEST_F(LiveWindow, MatchesAPausedPairAgainWithNewSettings) {
   // A window that has only just opened may miss a key. This one is refused, so it may be repeated.
   ASSERT_TRUE(eventually([&] {
     xdotool({"key", "minus"});
-    return contains(app_->err_so_far(), "disparities is 0");
+    return contains(app_->err_so_far(), "no fewer disparities");
   })) << app_->err_so_far();
   press("space", "paused");
   press("plus", "32 disparities, cpu");

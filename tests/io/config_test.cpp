@@ -145,7 +145,7 @@ TEST_F(Config, RefusesANewerVersionBeforeItsNewKeys) {
 
 TEST_F(Config, ImpossibleOptionsAreNotSaved) {
   Options options;
-  options.disparities = 0;
+  options.disparities = 513;
   EXPECT_THROW(save_options(folder_.write("s.yaml", "p1: 3\n"), options), OptionError);
   EXPECT_EQ(contents_of(folder_ / "s.yaml"), "p1: 3\n");
 }

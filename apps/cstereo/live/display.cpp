@@ -54,7 +54,8 @@ std::vector<Display::Key> Display::make_keys() {
     const int shown = shown_->frame.options.disparities;
     change([=](Options& options) {
       const int now = options.disparities == kAutoDisparities ? shown : options.disparities;
-      if (now + step > 0) options.disparities = now + step;
+      if (now + step <= 0) throw OptionError("there can be no fewer disparities");
+      options.disparities = now + step;
     });
   };
   return {
