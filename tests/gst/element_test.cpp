@@ -161,13 +161,25 @@ TEST_F(Element, GivesTheCommandsMapsInEveryLayout) {
 TEST_F(Element, GivesTheCommandsMapsDepthAndOverlayWithACalibration) {
   play_noise(CV_8UC3);
   const Strings rig = calibration(kLens);
-  match(rig + Strings{"--overlay", folder_ / "overlay", "--depth", folder_ / "depth", "--colour",
-                      folder_ / "colour"});
+  match(rig + Strings{"--depth", folder_ / "depth", "--colour", folder_ / "colour"});
   const std::string text = video("bgr") + kElement + "calibration=" + rig[1];
   expect_files(text, "maps");
   expect_files(text + " output=depth", "depth");
-  expect_files(text + " output=overlay", "overlay");
   expect_files(text + " output=colour", "colour");
+
+  // A folder's overlays share a scale of their own, so these are compared with a video's.
+  std::string clip;
+  for (int i = 0; i < kPairs; ++i) clip += encode_image("frame.ppm", frame(i));
+  const Outcome outcome = run_cstereo(Strings{"match", folder_.write("clip.pnm", clip), "--layout",
+                                              "side-by-side", "-o", folder_ / "clip", "--overlay",
+                                              folder_ / "overlay", "--disparities", "16"} +
+                                      rig);
+  ASSERT_EQ(outcome.status, 0) << outcome.err;
+  const std::vector<cv::Mat> overlays = Flow(text + " output=overlay").finish();
+  ASSERT_EQ(overlays.size(), kPairs);
+  for (int i = 0; i < kPairs; ++i) {
+    EXPECT_TRUE(same_matrix(overlays[i], read_image(folder_ / cv::format("overlay/%06d.png", i))));
+  }
 }
 
 TEST_F(Element, GivesTheColoursOfEveryYuvFormat) {

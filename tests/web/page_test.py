@@ -53,6 +53,7 @@ class Page(unittest.TestCase):
     def open(self, live, *size):
         self.tab.open(live.url, *size)
         eventually(lambda: " fps" in self.tab.text("#figures"))
+        self.tab.wait_for("stage.style.getPropertyValue('--aspect') != ''")  # The first picture.
 
     def expect_distance(self, y, metres):
         self.tab.click("canvas", 0.5, y)
