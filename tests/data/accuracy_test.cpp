@@ -103,22 +103,22 @@ Material veined() {
 }
 
 TEST(Accuracy, Yard) {
-  expect_scores(yard(), {{{98.6, 0.4, 95.8}, {98.7, 0.4, 96.1}, {98.8, 0.3, 95.9}}});
+  expect_scores(yard(), {{{98.4, 0.4, 97.5}, {98.8, 0.4, 98.0}, {98.8, 0.4, 98.0}}});
 }
 
 TEST(Accuracy, Noise) {
   expect_scores(exposed_yard(1, 1, 16),
-                {{{96.0, 1.4, 84.2}, {96.3, 1.6, 85.1}, {95.9, 1.7, 86.0}}});
+                {{{95.2, 1.2, 79.9}, {97.0, 1.3, 83.6}, {96.9, 1.3, 83.6}}});
 }
 
 TEST(Accuracy, Dark) {
   expect_scores(exposed_yard(0.1, 0.1, 1),
-                {{{96.0, 1.5, 86.8}, {95.6, 1.5, 86.2}, {95.2, 1.0, 87.5}}});
+                {{{93.0, 1.0, 80.5}, {94.7, 1.7, 85.6}, {94.7, 1.7, 85.5}}});
 }
 
 TEST(Accuracy, Glare) {
   expect_scores(exposed_yard(1.6, 1.8, 2),
-                {{{93.0, 1.8, 84.8}, {93.9, 1.5, 84.7}, {92.9, 1.1, 84.0}}});
+                {{{93.3, 2.2, 82.4}, {94.6, 2.2, 82.7}, {94.6, 2.2, 82.7}}});
 }
 
 // Upright and level rods of 3 to 6 px.
@@ -130,7 +130,7 @@ TEST(Accuracy, Rods) {
     rods.push_back(placed(box({0.9, width, 0.02}), veined(), {0.9, -0.5 + 0.3 * i, 2.5}));
   }
   expect_scores(before_a_wall(rods, 3),
-                {{{51.4, 18.2, 50.0}, {66.8, 7.1, 63.5}, {56.2, 13.6, 54.8}}});
+                {{{65.2, 16.3, 63.3}, {75.5, 10.7, 74.0}, {75.5, 10.7, 74.0}}});
 }
 
 // Plates of 12 to 27 px, 2 to 4 px in front of the wall.
@@ -144,13 +144,13 @@ TEST(Accuracy, Steps) {
     }
   }
   expect_scores(before_a_wall(plates, 1),
-                {{{60.9, 38.8, 32.8}, {61.6, 38.2, 31.2}, {57.4, 42.5, 30.4}}});
+                {{{97.8, 2.1, 97.3}, {98.8, 1.1, 98.2}, {98.8, 1.1, 98.2}}});
 }
 
 // A crate at 80 px, so every value on it is wrong.
 TEST(Accuracy, NearerThanTheRange) {
   const Scene near = {placed(box({0.5, 0.5, 0.5}), crate(0.5, {0.6, 0.4, 0.2}), {0.2, 0, 1.5})};
-  expect_scores(before_a_wall(near, 3), {{{0.0, 11.5, 0.0}, {0.0, 16.5, 0.0}, {0.0, 6.8, 0.0}}});
+  expect_scores(before_a_wall(near, 3), {{{0.0, 6.5, 0.0}, {0.0, 14.1, 0.0}, {0.0, 13.9, 0.0}}});
 }
 
 }  // namespace

@@ -4,6 +4,7 @@
 #include "apps/gst/latency.h"
 #include "cstereo/opencv.h"
 #include "cstereo/option_table.h"
+#include "cstereo/recorder.h"
 #include "lib/capture/media_pipeline.h"
 #include "lib/capture/video_frame.h"
 #include "tests/apps/live_scene.h"
@@ -168,12 +169,15 @@ TEST_F(Element, GivesTheCommandsMapsDepthAndOverlayWithACalibration) {
   expect_files(text + " output=colour", "colour");
 
   // A folder's overlays share a scale of their own, so these are compared with a video's.
-  std::string clip;
-  for (int i = 0; i < kPairs; ++i) clip += encode_image("frame.ppm", frame(i));
-  const Outcome outcome = run_cstereo(Strings{"match", folder_.write("clip.pnm", clip), "--layout",
-                                              "side-by-side", "-o", folder_ / "clip", "--overlay",
-                                              folder_ / "overlay", "--disparities", "16"} +
-                                      rig);
+  Recorder recorder(folder_ / "clip.pnm");
+  for (int i = 0; i < kPairs; ++i) {
+    recorder.write({input_of(image("left", i)), input_of(image("right", i)), i});
+  }
+  recorder.finish();
+  const Outcome outcome =
+      run_cstereo(Strings{"match", folder_ / "clip.pnm", "-o", folder_ / "clip", "--overlay",
+                          folder_ / "overlay", "--disparities", "16"} +
+                  rig);
   ASSERT_EQ(outcome.status, 0) << outcome.err;
   const std::vector<cv::Mat> overlays = Flow(text + " output=overlay").finish();
   ASSERT_EQ(overlays.size(), kPairs);
