@@ -171,7 +171,12 @@ TEST_F(Element, GivesTheCommandsMapsDepthAndOverlayWithACalibration) {
   // A folder's overlays share a scale of their own, so these are compared with a video's.
   Recorder recorder(folder_ / "clip.pnm");
   for (int i = 0; i < kPairs; ++i) {
-    recorder.write({input_of(image("left", i)), input_of(image("right", i)), i});
+    const cv::Mat left = image("left", i), right = image("right", i);
+    CapturedPair pair = {};
+    pair.left = input_of(left);
+    pair.right = input_of(right);
+    pair.time_ns = i;
+    recorder.write(pair);
   }
   recorder.finish();
   const Outcome outcome =
