@@ -172,11 +172,11 @@ inline void judge(const rules::Consistency& given, const Gathered& source, const
 
     const Shorts score = quality_of(rule.quality, *rule.adaptation, from, x, most(below, above));
     const Shorts penalty = ~stands & shorts_of(rule.quality.occluded_penalty);
-    const Shorts quality = (score & ~1) | load<Shorts>(from.measured + x);
+    const Shorts quality = (score & shorts_of(~1)) | load<Shorts>(from.measured + x);
     const Shorts fraction = rule.subpixel ? fit_lines(below, above) : zero;
     const Shorts disparity = least(most((d << 4) + fraction, zero), last << 4);
     store(to.disparity + x, choose(usable & stands, disparity, shorts_of(kNoMatch)));
-    store(to.quality + x, most(quality - penalty, zero) & (stands | ~1) & usable);
+    store(to.quality + x, most(quality - penalty, zero) & (stands | shorts_of(~1)) & usable);
     store(to.level + x, load<Shorts>(from.level + x));
   }
   end_row(to.disparity, to.width);

@@ -45,7 +45,8 @@ struct Range {
   Shorts end;
 
   CSTEREO_INLINE Range(Shorts centre, Shorts reach)
-      : shift(UnsignedShorts(reach - centre) ^ 0x8000), end((reach + reach + 1) ^ INT16_MIN) {}
+      : shift(UnsignedShorts(reach - centre) ^ 0x8000),
+        end((reach + reach + 1) ^ shorts_of(INT16_MIN)) {}
   CSTEREO_INLINE Shorts holds(Shorts value) const {
     return end > Shorts(UnsignedShorts(value) + shift);
   }
