@@ -57,5 +57,6 @@ target_sources(cstereo PRIVATE
   match/video.cpp
 )
 target_link_libraries(cstereo PRIVATE
-  cstereo::calibration cstereo::capture cstereo::config cstereo::io cstereo::screen cstereo::web
+  cstereo::calibration cstereo::capture cstereo::config cstereo::earlier_results cstereo::io
+  cstereo::screen cstereo::web
   opencv_highgui opencv_imgproc Threads::Threads ${CMAKE_DL_LIBS})

@@ -37,7 +37,8 @@ endif()
 if(NOT CSTEREO_CORE_ONLY)
   cstereo_add_python_module(cstereo_python_io _io src/io_module.cpp src/web_page.cpp)
   target_link_libraries(cstereo_python_io PRIVATE cstereo::calibration cstereo::capture
-    cstereo::config cstereo::io cstereo::ros_image cstereo::view cstereo::web opencv_imgproc)
+    cstereo::config cstereo::earlier_results cstereo::io cstereo::ros_image cstereo::view
+    cstereo::web opencv_imgproc)
   add_dependencies(cstereo_python cstereo_python_io)
 endif()
 

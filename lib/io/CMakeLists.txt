@@ -25,7 +25,6 @@ cstereo_add_library(io
   decode.cpp
   depth_file.cpp
   disparity_file.cpp
-  earlier_results.cpp
   guards.cpp
   image_file.cpp
   jpeg.cpp
@@ -40,6 +39,10 @@ target_link_libraries(cstereo_io
   PUBLIC cstereo::core opencv_core
   PRIVATE cstereo::files opencv_imgproc ${CSTEREO_OPENCV_CODECS} ZLIB::ZLIB TIFF::TIFF ${JPEG_LIBRARIES}
 )
+
+# For the command and the Python package.
+cstereo_add_library(earlier_results earlier_results.cpp)
+target_link_libraries(cstereo_earlier_results PRIVATE cstereo::files cstereo::io)
 
 # It writes PNG files faster. Recent systems have it, as libtiff's package needs it.
 find_path(CSTEREO_DEFLATE_INCLUDE_DIR libdeflate.h)

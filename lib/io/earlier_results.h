@@ -4,8 +4,6 @@
 #include <cstdint>
 #include <string>
 
-#include "cstereo/api.h"
-
 namespace cstereo {
 namespace io {
 
@@ -23,12 +21,11 @@ enum class Content {
 
 /// Throws OptionError if the file exists and holds something else: a photograph in the place of a
 /// map, say, or another table in that of a scan.
-CSTEREO_API void require_replaceable(const std::string& path, Content content);
+void require_replaceable(const std::string& path, Content content);
 
 /// After a run that wrote `pairs` numbered files, of which `first` is one. A longer run's would
 /// pass for its last, so they are moved into a new folder. Returns a sentence that says so, or "".
-CSTEREO_API std::string set_aside_later(const std::string& first, Content content,
-                                        std::uint64_t pairs);
+std::string set_aside_later(const std::string& first, Content content, std::uint64_t pairs);
 
 }  // namespace io
 }  // namespace cstereo

@@ -5,7 +5,8 @@
 #include <vector>
 
 // The loader picks the copy that the processor can run, which ThreadSanitizer does not survive.
-#if defined(__x86_64__) && defined(__GLIBC__) && __GNUC__ >= 7 && !defined(__SANITIZE_THREAD__)
+// Older compilers export the copies.
+#if defined(__x86_64__) && defined(__GLIBC__) && __GNUC__ >= 9 && !defined(__SANITIZE_THREAD__)
 #define CSTEREO_ALSO_FOR_AVX2 __attribute__((target_clones("avx2", "default")))
 #else
 #define CSTEREO_ALSO_FOR_AVX2
