@@ -151,8 +151,12 @@ __device__ __forceinline__ void walk_column(const Rule& rule, rules::Plane<const
     const auto value = [&](int aside) {
       return biased(has(aside) ? at[aside].disparity : rules::kNoMatch);
     };
-    const Entry below = {
-        value(0), has(0) ? at->level << kLevelShift | at->quality << kQualityShift | 1 : kOutside};
+    Entry below = {biased(rules::kNoMatch), kOutside};
+    if (has(0)) {
+      const std::uint32_t word = *reinterpret_cast<const std::uint32_t*>(at);  // In one load.
+      below = {biased(static_cast<std::int16_t>(word)),
+               word >> 24 << kLevelShift | (word >> 16 & 255) << kQualityShift | 1};
+    }
     const Sorted c = sort(value(-1), below.disparity, value(1));
     if (i > 0) {
       // A pixel outside has at most 3 neighbours inside, so its median is no match.
