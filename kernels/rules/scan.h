@@ -63,20 +63,10 @@ struct Scanner {
     found.hidden[hole] = HoleJudge(view, settings, frame, line, own).sighting();
   }
 
-  /// What one line saw and neither neighbour did is left out: it is stray pixels,
-  /// or a slit.
   CSTEREO_RULE void conclude(int beam) const {
     const ScanFrame frame = this_frame();
     const float most_m = clear_range_m(frame);
-    Sighting seen = {infinite(), most_m};
-    for (int i = 0; i < settings.lines_per_beam; ++i) {
-      const int line = beam * settings.lines_per_beam + i, last = settings.lines() - 1;
-      const Sighting own = sighting(line),
-                     beside = nearer(sighting(line > 0 ? line - 1 : 1),
-                                     sighting(line < last ? line + 1 : last - 1));
-      seen = nearer(
-          seen, {larger(own.obstacle_m, beside.obstacle_m), larger(own.clear_m, beside.clear_m)});
-    }
+    const Sighting seen = nearer(agreed_sighting(beam), {infinite(), most_m});
     const float clear_m = larger(smaller(seen.clear_m, seen.obstacle_m), 0);
     const float otherwise = clear_m >= most_m ? infinite() : unknown();
     result[kScanHeader + beam] = seen.obstacle_m <= frame.range_m ? seen.obstacle_m : otherwise;
@@ -104,10 +94,25 @@ struct Scanner {
     return ScanFrame(view, settings, mount, settings.flies ? GroundState() : *ground);
   }
 
-  CSTEREO_RULE Sighting sighting(int line) const {
-    const LineFindings& found = findings[line];
-    Sighting seen = nearer(found.surfaces, found.masked);
-    for (int hole = 0; hole < found.holes.count; ++hole) seen = nearer(seen, found.hidden[hole]);
+  /// What one line saw and neither neighbour did is left out: it is stray pixels, or a slit. A band
+  /// stands for a level bar, so three lines must agree on it. Fewer is a fleck of shade or paint.
+  CSTEREO_RULE Sighting agreed_sighting(int beam) const {
+    const int begin = beam * settings.lines_per_beam, end = begin + settings.lines_per_beam;
+    const Sighting nothing = {infinite(), infinite()};
+    Sighting seen = nothing, last_own = nothing, last_all = nothing, last_two = nothing;
+    for (int line = greater(begin - 2, 0); line < lesser(end + 2, settings.lines()); ++line) {
+      const LineFindings& found = findings[line];
+      Sighting own = nearer(found.surfaces, found.masked), all = own;
+      for (int hole = 0; hole < found.holes.count; ++hole) {
+        all = nearer(all, found.hidden[hole]);
+        if (!found.holes.of[hole].is_band) own = nearer(own, found.hidden[hole]);
+      }
+      if (line >= begin && line <= end) seen = nearer(seen, farther(own, last_own));
+      seen = nearer(seen, farther(all, last_two));
+      last_two = farther(all, last_all);
+      last_all = all;
+      last_own = own;
+    }
     return seen;
   }
 

@@ -97,8 +97,6 @@ class HoleWalk {
   }
 
  private:
-  /// The matcher's reach. Every map has smaller holes, which say nothing unless they are blank.
-  static constexpr float kWindowRows = 10;
   static constexpr int kFaintEdgeGrey = 7;  // Between two blank things.
   static constexpr int kBoldEdgeGrey = 48;
 
@@ -135,6 +133,7 @@ class HoleWalk {
     band_edge_ = 0;
   }
 
+  /// Every map has holes that are smaller than the window. They say nothing unless they are blank.
   CSTEREO_RULE void close_hole(bool at_top) {
     hole_.at_top = at_top;
     const bool counts =

@@ -17,6 +17,7 @@ constexpr float kJump = 2 * kPixel;   ///< Samples that differ by more are on tw
 constexpr float kSameRange = 1.15F;   ///< Ranges within this factor are of one thing.
 constexpr float kLeastRows = 4;       ///< Fewer are stray matches, or stray holes.
 constexpr float kThinnestM = 0.015F;  ///< And so is a thinner thing.
+constexpr float kWindowRows = 10;     ///< The matcher's reach, and so the size of its mistakes.
 
 /// What was seen along one line.
 struct Sighting {
@@ -26,6 +27,10 @@ struct Sighting {
 
 CSTEREO_RULE Sighting nearer(Sighting a, Sighting b) {
   return {smaller(a.obstacle_m, b.obstacle_m), smaller(a.clear_m, b.clear_m)};
+}
+
+CSTEREO_RULE Sighting farther(Sighting a, Sighting b) {
+  return {larger(a.obstacle_m, b.obstacle_m), larger(a.clear_m, b.clear_m)};
 }
 
 struct ScanSettings {
@@ -184,6 +189,8 @@ class ScanLine {
   CSTEREO_RULE float least_samples() const {
     return larger(kLeastRows / static_cast<float>(row_step_), 3);
   }
+
+  CSTEREO_RULE float window_samples() const { return kWindowRows / static_cast<float>(row_step_); }
 
   /// How many samples a metre of height covers at a parallax of 1.
   CSTEREO_RULE float samples_per_metre() const {

@@ -111,10 +111,12 @@ class GroundProfile {
 class Stixels {
  public:
   CSTEREO_RULE explicit Stixels(const ScanLine& line)
-      : least_(line.least_samples()), thinnest_(kThinnestM * line.samples_per_metre()) {}
+      : least_(line.least_samples()),
+        thinnest_(kThinnestM * line.samples_per_metre()),
+        unsure_weight_(2 / (line.window_samples() + 1)) {}
 
   /// A `raised` point is above the ground, and a `tall` one is high enough to be an obstacle.
-  CSTEREO_RULE void add(const LinePoint& point, bool raised, bool tall) {
+  CSTEREO_RULE void add(const LinePoint& point, int confidence, bool raised, bool tall) {
     const bool leans =
         fabsf(point.range_m * count_ - sum_m_) * point.parallax > kMatchError * sum_m_;
     const bool broken = !raised || fabsf(point.parallax - last_) > kJump;
@@ -122,7 +124,7 @@ class Stixels {
     last_ = point.parallax;
     if (!raised) return;
     count_ += 1;
-    tall_ += tall ? 1.0F : 0.0F;
+    if (tall) tall_ += confidence >= kSureConfidence ? 1 : unsure_weight_;
     sum_m_ += point.range_m;
     if (point.parallax > greatest_) greatest_ = point.parallax;
   }
@@ -138,11 +140,15 @@ class Stixels {
   float nearest_m = infinite(), nearest_parallax = 0;
 
  private:
+  static constexpr int kSureConfidence = 2 * kLeastMeasuredConfidence;
+
+  /// One false match can fill the matcher's window with unsure values. So it takes more tall
+  /// samples than that, or two sure ones.
   CSTEREO_RULE bool counts() const {
     return tall_ >= 2 && count_ >= larger(least_, thinnest_ * last_);
   }
 
-  float least_, thinnest_;
+  float least_, thinnest_, unsure_weight_;
   float count_ = 0, tall_ = 0, sum_m_ = 0, greatest_ = 0, last_ = 0;  // The open stixel.
 };
 
@@ -207,7 +213,7 @@ class SurfaceWalk {
     if (settings_.flies) {
       const bool in_way = height_m >= settings_.min_height_m && height_m <= settings_.max_height_m;
       doubt(point, sample.has_value() && in_way);
-      return stixels_.add(point, sample.may_mark() && in_way, true);
+      return stixels_.add(point, sample.confidence, sample.may_mark() && in_way, true);
     }
 
     // A match's error moves its point along the ray, and with it the bounds. Beyond the resolved
@@ -220,7 +226,7 @@ class SurfaceWalk {
     const bool overhead = height_m - floor_m > settings_.max_height_m;
     // Where the right camera can't see the floor, its unsure values are chance matches.
     const bool marks = sees_floor(k, sample) ? sample.may_mark() : sample.measured();
-    stixels_.add(point, marks && raised && !overhead, tall);
+    stixels_.add(point, sample.confidence, marks && raised && !overhead, tall);
     doubt(point, sample.has_value() && tall && !overhead);
 
     const bool beneath = !raised && ground_.drop_m(point) > step_m;

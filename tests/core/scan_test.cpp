@@ -225,6 +225,13 @@ TEST_F(ScanOfMap, ABlankBarIsNotClearThoughItHasTheBackgroundsValues) {
   EXPECT_LT(clear_at(frame, 0), 0.5);
 }
 
+TEST_F(ScanOfMap, AFleckOfOneGreyIsNoBar) {
+  const Image<Disparity> map = map_of({kFloor, {{{3, -9, 0}}, {{4, 9, 9}}}});
+  const float clear_m = clear_at(scan(map), 0);
+  fill(left_, {88, 36, 24, 7}, 30);
+  EXPECT_EQ(clear_at(scan(map), 0), clear_m);
+}
+
 TEST_F(ScanOfMap, ReachesAsFarAsItIsTold) {
   options_.scan_range_m = 1.8;
   EXPECT_EQ(ahead({kFloor, across(2, 0, 0.3)}), HUGE_VALF);
@@ -322,6 +329,21 @@ TEST_F(ScanOfMap, StrayPixelsAreNoObstacle) {
   for (int angle_deg = -15; angle_deg <= 10; ++angle_deg) {
     EXPECT_EQ(range_at(frame, angle_deg), HUGE_VALF) << angle_deg;
   }
+}
+
+TEST_F(ScanOfMap, AnUnsurePatchEndsTheClearWayButMarksOnlyIfItIsTallerThanTheWindow) {
+  const auto with_patch = [&](int rows, int confidence) {
+    Image<Disparity> map = map_of({kFloor});
+    const Rect patch(97, 80, 6, rows);
+    fill(map, patch, 25 * kDisparityScale);
+    fill(confidence_, patch, confidence);
+    return scan(map);
+  };
+  const Frame frame = with_patch(9, rules::kLeastMeasuredConfidence);
+  EXPECT_TRUE(std::isnan(range_at(frame, 0)));
+  EXPECT_LT(clear_at(frame, 0), 1.2);
+  EXPECT_NEAR(range_at(with_patch(14, rules::kLeastMeasuredConfidence), 0), 1.17, 0.02);
+  EXPECT_NEAR(range_at(with_patch(4, 200), 0), 1.17, 0.02);
 }
 
 TEST_F(ScanOfMap, WhatIsTooNearIsMinusInfinity) {
