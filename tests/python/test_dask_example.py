@@ -20,7 +20,7 @@ def test_the_workers_give_the_commands_maps_and_resume(command, tmp_path):
         scene = random.randint(0, 256, (60 + frame, 120, 3)).astype(np.uint8)
         scene = [scene, scene[..., 0], scene[..., 0].astype(np.uint16) * 16][frame % 3]
         Image.fromarray(scene[:, :100]).save(left / f"{frame}.png")
-        Image.fromarray(scene[:, frame : frame + 100]).save(right / f"{frame}.png")
+        Image.fromarray(scene[:, frame + 1 : frame + 101]).save(right / f"{frame}.png")
     command("match", left, right, "-o", theirs, "--disparities", 16)
     (ours / "7.png").write_text("from an earlier run")
     (left / "alone.png").write_bytes((left / "0.png").read_bytes())
