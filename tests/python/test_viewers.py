@@ -76,7 +76,7 @@ def test_a_program_may_end_with_its_page_open():
 def test_the_rerun_example_puts_the_scan_under_what_the_camera_sees(sample, monkeypatch):
     rerun = MagicMock()
     monkeypatch.setitem(sys.modules, "rerun", rerun)
-    source = f"filesrc location={sample / 'moving.avi'} ! decodebin ! identity eos-after=3"
+    source = f"filesrc location={sample / 'moving.avi'} ! decodebin ! identity eos-after=15"
     monkeypatch.setattr("sys.argv", ["", source, str(sample / "moving.yaml")])
     runpy.run_path(str(sample.parents[1] / "examples" / "rerun_viewer.py"))
     (places,), _ = rerun.Points3D.call_args
