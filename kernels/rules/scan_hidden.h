@@ -37,8 +37,9 @@ class HoleJudge {
     // parallax is greater. The hole is at least that wide.
     const float by_width =
         left.parallax > 0 ? left.parallax + larger(width - kPixel * kOutlinePx, 0) : infinite();
-    return {smaller(outline_m(left), outline_m(right)),
-            range_in_way(smaller(by_width, most_parallax_between(left, right)))};
+    const float by_ends =
+        is_level_bar(left, right) ? infinite() : most_parallax_between(left, right);
+    return {smaller(outline_m(left), outline_m(right)), range_in_way(smaller(by_width, by_ends))};
   }
 
  private:
@@ -47,10 +48,11 @@ class HoleJudge {
 
   struct End {
     int x;
-    int uneven_px;    ///< Of the hole, on the way to it.
-    int edge_x;       ///< The first edge on the way that was not matched, or -1.
-    int textured_px;  ///< Of the hole, just before it.
-    float parallax;   ///< The greatest thereabouts; 0 if the hole goes on to the image's border.
+    int uneven_px;      ///< Of the hole, on the way to it.
+    int unmeasured_px;  ///< Likewise.
+    int edge_x;         ///< In a hole at the top, the first unmatched edge on the way, or -1.
+    int textured_px;    ///< Of the hole, just before it.
+    float parallax;     ///< The greatest thereabouts; 0 if the hole goes on to the image's border.
   };
 
   static CSTEREO_RULE bool same_range(float a, float b) {
@@ -58,10 +60,21 @@ class HoleJudge {
   }
 
   /// A lasting step in grey along the row. That to a black margin is none.
-  static CSTEREO_RULE bool is_edge(const Sample& sample) {
-    return distance(sample.before, sample.after) >= kEdgeGrey &&
-           distance(sample.far_before, sample.far_after) >= kEdgeGrey &&
+  CSTEREO_RULE bool is_edge(const Sample& sample, int y) const {
+    constexpr int kRows = 5;
+    if (distance(sample.far_before, sample.far_after) < kFaintEdgeGrey) return false;
+    int sum = 0;
+    for (int i = -kRows / 2; i <= kRows / 2; ++i) sum += slope(view_.left, sample.x, y + i);
+    return distance(sum, 0) >= kRows * kFaintEdgeGrey &&
            lesser(sample.far_before, sample.far_after) > 0;
+  }
+
+  /// A long, thin hole ends where the row slips off its slanted side, which shows no shift between
+  /// the images. So its ends can't tell a level bar from paint.
+  CSTEREO_RULE bool is_level_bar(const End& left, const End& right) const {
+    constexpr int kLeastAspect = 8;
+    const int length_px = left.unmeasured_px + right.unmeasured_px;
+    return length_px > greater(kLeastAspect * rows(), (view_.x_end - view_.x_begin) / 4);
   }
 
   /// The hole then holds two things, and the range of neither is known.
@@ -95,12 +108,13 @@ class HoleJudge {
     return {own ? obstacle_m : infinite(), range_in_way(nearest)};
   }
 
+  CSTEREO_RULE int rows() const { return static_cast<int>(hole_.samples) * settings_.row_step; }
   CSTEREO_RULE HoleRays rays() const { return {settings_, frame_, line_, hole_}; }
   CSTEREO_RULE float range_in_way(float parallax) const { return rays().range_in_way(parallax); }
 
   CSTEREO_RULE End end_towards(int stride) const {
     const int middle = static_cast<int>(hole_.middle()), y = line_.row(middle);
-    End end = {line_.column(middle), 0, -1, 0, 0};
+    End end = {line_.column(middle), 0, 0, -1, 0, 0};
     const int grey = Sample::at(view_, end.x, y).mean_grey();
     for (end.x += stride; end.x >= view_.x_begin && end.x < view_.x_end; end.x += stride) {
       const Sample sample = Sample::at(view_, end.x, y);
@@ -109,8 +123,9 @@ class HoleJudge {
         end.parallax = greatest_around(end.x, y);
         break;
       }
-      if (end.edge_x < 0 && is_edge(sample)) end.edge_x = end.x;
+      if (hole_.at_top && end.edge_x < 0 && is_edge(sample, y)) end.edge_x = end.x;
       end.uneven_px += sample.spread() >= kEdgeGrey ? kStridePx : 0;
+      end.unmeasured_px += sample.measured() ? 0 : kStridePx;
       end.textured_px = greater(end.textured_px + (sample.textured() ? kStridePx : -kStridePx), 0);
     }
     return end;
@@ -189,8 +204,7 @@ class HoleJudge {
   CSTEREO_RULE float outline_m(const End& end) const {
     if (!(end.parallax > 0 && hole_.below > 0)) return infinite();
     const int y = lowest_row(end);
-    const int rows = static_cast<int>(hole_.samples) * settings_.row_step;
-    if (!same_range(greatest_around(end.x, y - lesser(kOutlinePx, rows / 4)), end.parallax)) {
+    if (!same_range(greatest_around(end.x, y - lesser(kOutlinePx, rows() / 4)), end.parallax)) {
       return infinite();
     }
     const float under = greatest_around(end.x, y + kOutlinePx);

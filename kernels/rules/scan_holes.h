@@ -26,8 +26,8 @@ struct Hole {
   }
 };
 
-/// Greys that differ by this are of two things.
-constexpr int kEdgeGrey = 12;
+constexpr int kEdgeGrey = 12;      ///< Pixels that differ by this are of two things.
+constexpr int kFaintEdgeGrey = 7;  ///< And so are means of a few, which have less noise.
 
 /// Where along its rays a thing that a hole hides could be.
 struct HoleRays {
@@ -97,7 +97,6 @@ class HoleWalk {
   }
 
  private:
-  static constexpr int kFaintEdgeGrey = 7;  // Between two blank things.
   static constexpr int kBoldEdgeGrey = 48;
 
   CSTEREO_RULE float rows(const Hole& hole) const {

@@ -39,10 +39,14 @@ class GroundProfile {
     return frame_.grounded && range_m < range_m_ ? height_m * range_m / range_m_ : height_m;
   }
 
-  /// How far a point lies above the highest ground that could be there.
+  /// How far a point lies above the last ground that was followed.
+  CSTEREO_RULE float above_m(const LinePoint& point) const {
+    return frame_.height_m - point.fall_m - height_at(point.range_m) - start_error_m_;
+  }
+
+  /// How far it lies above the highest ground that could be there.
   CSTEREO_RULE float rise_m(const LinePoint& point) const {
-    const float climb_m = frame_.slope * larger(point.range_m - range_m_, 0);
-    return frame_.height_m - point.fall_m - height_at(point.range_m) - climb_m - start_error_m_;
+    return above_m(point) - frame_.slope * larger(point.range_m - range_m_, 0);
   }
 
   /// How far it lies beneath the ground. A drop hides the floor below it, so the way down may seem
@@ -220,9 +224,11 @@ class SurfaceWalk {
     // range, more is asked.
     const float error_m = kMatchError * per_parallax * larger(point.range_m * per_resolved_, 1) *
                           (fabsf(point.fall_m) + frame_.slope * point.range_m);
-    const float step_m = larger(settings_.min_height_m, error_m), rise_m = ground_.rise_m(point);
+    const float step_m = larger(settings_.min_height_m, error_m);
     const float floor_m = frame_.grounded ? ground_.height_at(point.range_m) : 0;
-    const bool raised = rise_m > step_m / 2, tall = rise_m > step_m;
+    // The matcher rounds a kerb into a short ramp, so what is too steep is measured from its foot.
+    const bool raised = ground_.rise_m(point) > step_m / 2;
+    const bool tall = raised && ground_.above_m(point) > step_m;
     const bool overhead = height_m - floor_m > settings_.max_height_m;
     // Where the right camera can't see the floor, its unsure values are chance matches.
     const bool marks = sees_floor(k, sample) ? sample.may_mark() : sample.measured();

@@ -33,6 +33,17 @@ TEST(RenderedDrives, AreNotClearThroughAnObstacleAndAreClearOverOpenFloor) {
   EXPECT_EQ(score.grounded.part, score.grounded.whole);
 }
 
+// A panel of nearly the sky's grey, a bar that slants across the rows, and a low kerb far off.
+TEST(RenderedDrives, AreNotClearThroughAFaintOrLowObstacle) {
+  for (const unsigned seed : {2035, 2064, 2006}) {
+    const Drive drive(seed);
+    ScanScore score;
+    score.add(drive, 0, play(drive, {drive.photograph(0)}).front());
+    EXPECT_GT(score.clear_through.whole, 50) << to_string(drive.hazard);
+    EXPECT_LT(score.clear_through.percent(), 3) << to_string(drive.hazard);
+  }
+}
+
 // The camera rests. The mattress is ahead and the walls are to the left. To the right, the drone's
 // own frame hides the nearest floor from one camera.
 TEST(RealScan, EurocsMattressAndWallsAreMarked) {
