@@ -20,6 +20,7 @@ TEST(RenderedDrives, AreNotClearThroughAnObstacleAndAreClearOverOpenFloor) {
   for (unsigned seed = 0; seed < static_cast<unsigned>(Hazard::kCount); ++seed) {
     const Drive drive(seed);
     std::vector<cv::Mat> pairs;
+    pairs.reserve(Drive::kFrames);
     for (int frame = 0; frame < Drive::kFrames; ++frame) pairs.push_back(drive.photograph(frame));
     const std::vector<Frame> frames = play(drive, pairs);
     for (int frame = 0; frame < Drive::kFrames; ++frame) score.add(drive, frame, frames[frame]);
