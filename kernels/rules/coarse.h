@@ -43,7 +43,7 @@ struct CoarseMap {
     const int u = ((fine.left + x) >> shift) - (fine.left >> shift);
     const int v = ((fine.top + y) >> shift) - (fine.top >> shift);
     const int offset = fine.min_disparity & ((1 << shift) - 1);
-    const int least = (searched - kOverlap + offset) << (4 - shift);
+    const int least = (searched - kOverlap + offset) * (16 >> shift);
     const auto whole = [&](int disparity) {
       return ((disparity * (1 << shift) + 8) >> 4) - offset;
     };
