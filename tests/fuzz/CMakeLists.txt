@@ -33,7 +33,7 @@ add_parsers(settings lib/io/config)
 target_link_libraries(settings text)
 
 add_parsers(calibration calibration/files/* calibration/calibration calibration/fit
-  lib/rig/lens lib/rig/matrix lib/rig/rig lib/rig/validate lib/rig/view)
+  calibration/board/trusted_angle lib/rig/lens lib/rig/matrix lib/rig/rig lib/rig/validate lib/rig/view)
 target_link_libraries(calibration text opencv_core opencv_calib3d PkgConfig::CSTEREO_ARCHIVE
   ZLIB::ZLIB ${CSTEREO_MATIO_LIBRARY})
 
