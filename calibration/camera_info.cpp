@@ -85,7 +85,7 @@ Rig rig_from(const CameraInfo& left, const CameraInfo& right, bool rectified, No
   }
   const CalibrationHints none;
   calibration::Reading reading(none);
-  const Rig rig = calibration::read_ros(messages, reading).front();
+  Rig rig = calibration::read_ros(messages, reading).front();
   notes = reading.notes;
   if (std::fabs(baseline) > 3) {
     notes.push_back("its baseline is " + text::rounded(std::fabs(baseline)) +

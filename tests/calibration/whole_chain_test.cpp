@@ -183,7 +183,7 @@ class Trial {
     for (;;) {
       const cv::Vec3d towards =
           cameras_[0].ray(middle.x * (1 + within(reach)), middle.y * (1 + within(reach)));
-      const BoardPose pose = {
+      BoardPose pose = {
           turn(cv::Vec3d(0, 0, 1).cross(towards)) * turn({within(0.6), within(0.6), within(0.4)}),
           towards * (board.square_m * focal_px_ / random_.uniform(13.0, 22.0))};
       bool inside = true;

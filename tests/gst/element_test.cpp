@@ -201,10 +201,9 @@ TEST_F(Element, GivesTheColoursOfEveryYuvFormat) {
     forms.push_back("format=" + format);
   }
   for (const std::string& form : forms) {
-    const cv::Mat colour = Flow(source + " ! videoconvert ! video/x-raw," + form + kElement +
-                                "output=colour swap=true")
-                               .finish()
-                               .at(0);
+    std::string text = source + " ! videoconvert ! video/x-raw,";
+    text.append(form).append(kElement).append("output=colour swap=true");
+    const cv::Mat colour = Flow(text).finish().at(0);
     EXPECT_LE(cv::norm(colour, cv::Mat(32, 48, CV_8UC3, cv::Scalar(40, 100, 200)), cv::NORM_INF), 3)
         << form;
   }

@@ -92,12 +92,12 @@ inline std::vector<float> clearing_ranges(const Scan& scan) {
 
 /// Fills a sensor_msgs/LaserScan, all of whose beams were taken at once.
 template <typename ScanMessage>
-void fill_scan(ScanMessage& message, const Scan& scan, std::vector<float> ranges_m) {
+void fill_scan(ScanMessage& message, const Scan& scan, const std::vector<float>& ranges_m) {
   message.angle_min = static_cast<float>(scan.angle_min_rad);
   message.angle_max = static_cast<float>(scan.angle_rad(ranges_m.size() - 1));
   message.angle_increment = static_cast<float>(scan.angle_step_rad);
   message.range_max = static_cast<float>(scan.range_max_m);
-  message.ranges = std::move(ranges_m);
+  message.ranges = ranges_m;
 }
 
 /// Fills a stereo_msgs/DisparityImage, but for its baseline, which is `T` in ROS 1 and `t` in
