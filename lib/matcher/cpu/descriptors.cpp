@@ -14,13 +14,6 @@ using rules::kWindowReachY;
 
 constexpr int kStripRows = 32;  // Of the image.
 
-// Rows have room for a vector that starts at their last pixel.
-template <typename T>
-rules::Plane<T> take_plane(int width, int height, Arena& arena) {
-  const int stride = rules::round_up(width, kMostLanes) + kMostLanes;
-  return {arena.take<T>(stride * height), width, height, stride};
-}
-
 void sample(const rules::Grey& image, std::uint32_t* greys, rules::PairStatistics& statistics) {
   using rules::PatchNoise;
   const rules::SampleGrid grid = rules::SampleGrid::of(image.width, image.height);

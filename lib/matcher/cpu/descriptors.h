@@ -8,6 +8,13 @@
 namespace cstereo {
 namespace cpu {
 
+/// Rows have room for a vector that starts at their last pixel.
+template <typename T>
+rules::Plane<T> take_plane(int width, int height, Arena& arena) {
+  const int stride = rules::round_up(width, kMostLanes) + kMostLanes;
+  return {arena.take<T>(stride * height), width, height, stride};
+}
+
 class DescriptorStage : public Rows {
  public:
   DescriptorStage(const Routines& routines, const LevelPlan& plan, Pool& pool, Arena& arena);

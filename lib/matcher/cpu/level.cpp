@@ -2,15 +2,6 @@
 
 namespace cstereo {
 namespace cpu {
-namespace {
-
-// With room for a vector that starts at its last pixel.
-template <typename T>
-rules::Plane<T> take_plane(int width, int height, Arena& arena) {
-  return {arena.take<T>(width * height + kMostLanes), width, height, width};
-}
-
-}  // namespace
 
 Level::Level(const Routines& routines, const LevelPlan& plan, Pool& pool, Arena& arena)
     : routines_(routines),
