@@ -8,10 +8,9 @@
 #include "cstereo/error.h"
 #include "cstereo/option_table.h"
 #include "lib/base/strings.h"
+#include "lib/matcher/disparity_limit.h"
 
 namespace cstereo {
-
-constexpr int kFarthestDisparity = 2047;  ///< What int16_t holds in 1/16 px.
 
 [[noreturn]] inline void refuse(const std::string& name, double value, const std::string& allowed) {
   throw OptionError(name + " is " + text::exact(value) + ", but must be " + allowed);

@@ -347,7 +347,8 @@ void Pipeline::set_options(const Options& options) {
 }
 
 void Pipeline::set_greatest_disparity(int disparity) {
-  state_->navigation.greatest_disparity = std::min(std::max(disparity, -2047), 2047);
+  state_->navigation.greatest_disparity =
+      rules::clamped(disparity, -kFarthestDisparity, kFarthestDisparity);
   set_options(state_->options);
 }
 

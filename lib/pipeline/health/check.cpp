@@ -6,6 +6,7 @@
 
 #include "lib/base/image_checks.h"
 #include "lib/base/strings.h"
+#include "lib/matcher/disparity_limit.h"
 #include "lib/pipeline/health/survey.h"
 
 namespace cstereo {
@@ -15,7 +16,6 @@ using Evidence = Health::Evidence;
 using Kind = HealthWarning::Kind;
 
 constexpr int kLeastWidth = 64, kLeastHeight = 32;
-constexpr int kFarthestDisparity = 2047;
 
 // The rows of well rectified pairs are up to 0.4 px apart.
 constexpr double kRowTolerancePx = 0.7;

@@ -5,6 +5,7 @@
 
 #include "kernels/rules/plane.h"
 #include "lib/base/strings.h"
+#include "lib/matcher/disparity_limit.h"
 
 namespace cstereo {
 namespace pipeline {
@@ -12,10 +13,10 @@ namespace {
 
 constexpr int kSparePx = 2;       // A match at the very end of the search is not trusted.
 constexpr int kGranularity = 16;  // The engines take no longer for a few more.
-constexpr double kFarthestPx = 2047;
 
 int whole_px(double disparity_px) {
-  return static_cast<int>(std::min(std::max(disparity_px, -kFarthestPx), kFarthestPx));
+  const double farthest_px = kFarthestDisparity;
+  return static_cast<int>(std::min(std::max(disparity_px, -farthest_px), farthest_px));
 }
 
 std::string metres(double depth_m) {
@@ -42,7 +43,7 @@ void choose_range(Options& options, const RectifiedGeometry& geometry) {
     }
     options.disparities = rules::round_up(last + 1 - first, kGranularity);
   }
-  options.min_disparity = std::min(first, whole_px(kFarthestPx) + 1 - options.disparities);
+  options.min_disparity = std::min(first, kFarthestDisparity + 1 - options.disparities);
 }
 
 }  // namespace

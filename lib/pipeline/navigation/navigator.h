@@ -1,6 +1,7 @@
 // A Pipeline's side of the depth limits, the mask, decimation, the ground and the scan.
 #pragma once
 
+#include "lib/matcher/disparity_limit.h"
 #include "lib/pipeline/frame_pool.h"
 #include "lib/pipeline/navigation/navigation.h"
 #include "lib/pipeline/notices.h"
@@ -12,7 +13,7 @@ namespace pipeline {
 struct NavigationSetup {
   std::string mask_path;
   Image<std::uint8_t> mask;
-  int greatest_disparity = 2047;
+  int greatest_disparity = kFarthestDisparity;
 
   /// These wait for a rig and a size.
   Options options;  ///< With the range that is searched.
