@@ -76,7 +76,7 @@ constexpr int kSpeckleWarps = 8, kSpeckleBlocks = CSTEREO_BY_ARCH(8, 2);
 constexpr int kOutputRows = 8;
 
 // Navigation. The limits' rows are those that one thread takes.
-constexpr int kGroundThreads = 256, kScanThreads = 32, kLimitRows = 8;
+constexpr int kGroundThreads = 256, kScanThreads = 32, kScanEndsThreads = 64, kLimitRows = 8;
 
 }  // namespace tuning
 }  // namespace kernels

@@ -1,5 +1,5 @@
-// Four launches. A thread samples each cell of the grid, and one weighs each column. A warp scores
-// each candidate, its lanes reading adjacent cells. One block then refines the winner: each thread
+// Three launches. A warp samples each column of the grid, a row for each lane. A warp scores each
+// candidate, its lanes reading adjacent columns. One block then refines the winner: each thread
 // sums a few cells, warps reduce by shuffles, and every thread solves the same equations, so that
 // none waits for an answer.
 #include "kernels/navigation/ground.h"
@@ -16,6 +16,7 @@ using rules::PlaneSums;
 constexpr int kThreads = tuning::kGroundThreads;
 static_assert(rules::kGroundCandidates * kWarp % kThreads == 0 && rules::kGridCells % kThreads == 0,
               "every block is full");
+static_assert(rules::kGridRows == kWarp, "a lane samples each row");
 
 __device__ __forceinline__ int warp_sum(int value) {
 #pragma unroll
@@ -24,24 +25,19 @@ __device__ __forceinline__ int warp_sum(int value) {
 }
 
 __global__ void __launch_bounds__(kThreads) sample_kernel(GroundFit fit, GroundMemory* memory) {
-  const int cell = blockIdx.x * kThreads + threadIdx.x;
-  memory->cells.parallax[cell] = fit.sample(cell);
+  const int column = (blockIdx.x * kThreads + threadIdx.x) / kWarp, row = threadIdx.x % kWarp;
+  const int cell = row * rules::kGridColumns + column;
+  const float sample = fit.sample(cell);
+  memory->cells.set(cell, sample, __popc(ballot(sample != 0) >> row >> 1));
   if (cell == 0) memory->best_key = 0;
-}
-
-__global__ void __launch_bounds__(rules::kGridColumns) weigh_kernel(GroundMemory* memory) {
-  memory->cells.weigh(threadIdx.x);
 }
 
 __global__ void __launch_bounds__(kThreads) score_kernel(GroundFit fit, GroundMemory* memory) {
   const int index = (blockIdx.x * kThreads + threadIdx.x) / kWarp, lane = threadIdx.x % kWarp;
   const rules::GridPlane plane = fit.candidate(index, memory->cells.parallax, memory->state);
   int score = 0;
-  if (plane.per_row != 0) {
-#pragma unroll 8
-    for (int first = rules::kGridColumns; first < rules::kGridCells; first += kWarp) {
-      score += fit.score(plane, first + lane, memory->cells);
-    }
+  for (int column = lane; column < rules::kGridColumns; column += kWarp) {
+    score += fit.score(plane, column, memory->cells);
   }
   score = warp_sum(score);
   if (lane == 0) atomicMax(&memory->best_key, GroundFit::key(score, index));
@@ -77,8 +73,6 @@ __global__ void __launch_bounds__(kThreads) refine_kernel(GroundFit fit, GroundM
 cudaError_t find_ground(const GroundFit& fit, GroundMemory* memory, const Launcher& launcher) {
   cudaError_t status =
       launch(sample_kernel, rules::kGridCells / kThreads, kThreads, 0, launcher, fit, memory);
-  if (status != cudaSuccess) return status;
-  status = launch(weigh_kernel, 1, rules::kGridColumns, 0, launcher, memory);
   if (status != cudaSuccess) return status;
   status = launch(score_kernel, rules::kGroundCandidates * kWarp / kThreads, kThreads, 0, launcher,
                   fit, memory);

@@ -23,10 +23,10 @@ CSTEREO_RULE int row_of(int cell) {
 struct GridPlane {
   float per_column, per_row, middle;
 
-  CSTEREO_RULE float at(int cell) const {
-    return per_column * static_cast<float>(column_of(cell)) +
-           per_row * static_cast<float>(row_of(cell)) + middle;
+  CSTEREO_RULE float at(int column, int row) const {
+    return per_column * static_cast<float>(column) + per_row * static_cast<float>(row) + middle;
   }
+  CSTEREO_RULE float at(int cell) const { return at(column_of(cell), row_of(cell)); }
 };
 
 /// The normal equations of a fit to the residuals r at columns i and rows j, and how many of the
@@ -45,15 +45,9 @@ struct GridCells {
   float parallax[kGridCells];  ///< 0 where there is none.
   int weight[kGridCells];
 
-  /// Once the column has its parallaxes.
-  CSTEREO_RULE void weigh(int column) {
-    int below = 0;
-    CSTEREO_UNROLL
-    for (int row = kGridRows - 1; row >= 0; --row) {
-      const int cell = row * kGridColumns + column;
-      weight[cell] = greater(kNearWeight >> (below / 2), 1);
-      below += parallax[cell] != 0 ? 1 : 0;
-    }
+  CSTEREO_RULE void set(int cell, float sample, int values_below) {
+    parallax[cell] = sample;
+    weight[cell] = greater(kNearWeight >> (values_below / 2), 1);
   }
 };
 
@@ -133,19 +127,27 @@ struct GroundFit {
     return {0, 0, 0};
   }
 
-  /// Positive for a cell on the plane, and negative for one beneath it.
-  CSTEREO_RULE int vote(const GridPlane& plane, int cell, float sample) const {
-    const float expected = plane.at(cell), above = sample - expected;
+  /// Positive for a cell on a plane that has the `expected` parallax, and negative for one beneath.
+  CSTEREO_RULE int vote(float expected, float sample) const {
+    const float above = sample - expected;
     if (sample == 0 || above > kTolerance || expected > view.most_parallax()) return 0;
     return above >= -kTolerance ? 1 : above < -kBeneathTolerance ? -1 : 0;
   }
 
-  /// What a cell below the first row adds to a candidate's score. A steep plane stays within the
-  /// tolerance of a wall for many rows, so the cell must also slope at least half as much.
-  CSTEREO_RULE int score(const GridPlane& plane, int cell, const GridCells& cells) const {
-    const float sample = cells.parallax[cell], row_above = cells.parallax[cell - kGridColumns];
-    const bool slopes = 2 * (sample - row_above) > plane.per_row;
-    return slopes && vote(plane, cell, sample) > 0 ? cells.weight[cell] : 0;
+  /// What a column's cells add to a candidate's score. A steep plane stays within the tolerance of
+  /// a wall for many rows, so a cell must also slope at least half as much.
+  CSTEREO_RULE int score(const GridPlane& plane, int column, const GridCells& cells) const {
+    if (plane.per_row == 0) return 0;
+    int sum = 0;
+    CSTEREO_UNROLL
+    for (int row = 1; row < kGridRows; ++row) {
+      const int cell = row * kGridColumns + column, weight = cells.weight[cell];
+      const float sample = cells.parallax[cell], row_above = cells.parallax[cell - kGridColumns];
+      const bool slopes = 2 * (sample - row_above) > plane.per_row;
+      const bool on = vote(plane.at(column - kGridColumns / 2, row - kGridRows / 2), sample) > 0;
+      sum += slopes && on ? weight : 0;
+    }
+    return sum;
   }
 
   /// The greatest key is that of the best score, and of the first candidate that has it.
@@ -160,7 +162,7 @@ struct GroundFit {
   CSTEREO_RULE void add(PlaneSums& sums, const GridPlane& plane, int round, int cell,
                         const GridCells& cells) const {
     const float sample = cells.parallax[cell];
-    const int cast = vote(plane, cell, sample);
+    const int cast = vote(plane.at(cell), sample);
     const bool near = cells.weight[cell] == GridCells::kNearWeight;
     sums.of[PlaneSums::kNearOn] += near && cast > 0 ? 1 : 0;
     sums.of[PlaneSums::kNearBeneath] += near && cast < 0 ? 1 : 0;

@@ -25,6 +25,7 @@ enum ScanHeader {
 struct LineFindings {
   Sighting surfaces, masked;
   Holes holes;
+  HoleEnd ends[Holes::kMost][2];  ///< Left, then right.
   Sighting hidden[Holes::kMost];
 };
 
@@ -53,6 +54,16 @@ struct Scanner {
     findings[index].masked = line.walked_by(walk);
   }
 
+  /// For `side` 0 and 1.
+  template <typename Lanes>
+  CSTEREO_RULE void find_ends(int index, int side, Lanes lanes) const {
+    LineFindings& found = findings[index];
+    for (int hole = 0, count = found.holes.count; hole < count; ++hole) {
+      const HoleEnd end = end_of(view, found.holes.of[hole], side == 0, lanes);
+      if (lanes.index() == 0) found.ends[hole][side] = end;
+    }
+  }
+
   /// For each `hole` up to Holes::kMost.
   CSTEREO_RULE void judge_hole(int index, int hole) const {
     LineFindings& found = findings[index];
@@ -60,7 +71,8 @@ struct Scanner {
     const ScanFrame frame = this_frame();
     const ScanLine line(view, settings, frame, bearings[index]);
     const Hole own = found.holes.of[hole];
-    found.hidden[hole] = HoleJudge(view, settings, frame, line, own).sighting();
+    found.hidden[hole] = HoleJudge(view, settings, frame, line, own)
+                             .sighting(found.ends[hole][0], found.ends[hole][1]);
   }
 
   CSTEREO_RULE void conclude(int beam) const {

@@ -2,7 +2,7 @@
 // its middle row.
 #pragma once
 
-#include "kernels/rules/scan_holes.h"
+#include "kernels/rules/scan_ends.h"
 
 namespace cstereo {
 namespace rules {
@@ -13,8 +13,8 @@ class HoleJudge {
                          const ScanFrame& frame, const ScanLine& line, const Hole& hole)
       : view_(view), settings_(settings), frame_(frame), line_(line), hole_(hole) {}
 
-  CSTEREO_RULE Sighting sighting() const {
-    const End left = end_towards(-kStridePx), right = end_towards(kStridePx);
+  CSTEREO_RULE Sighting sighting(const HoleEnd& left_end, const HoleEnd& right_end) const {
+    const End left = with_parallax(left_end), right = with_parallax(right_end);
     const float widest = view_.most_parallax();
     const float width = kPixel * static_cast<float>(right.x - left.x - 2 * kStridePx);
     const float uneven = kPixel * static_cast<float>(left.uneven_px + right.uneven_px);
@@ -43,30 +43,14 @@ class HoleJudge {
   }
 
  private:
-  static constexpr int kStridePx = 3;   // Of the search along a row.
   static constexpr int kOutlinePx = 9;  // A match may lie this far from the edge that it is of.
 
-  struct End {
-    int x;
-    int uneven_px;      ///< Of the hole, on the way to it.
-    int unmeasured_px;  ///< Likewise.
-    int edge_x;         ///< In a hole at the top, the first unmatched edge on the way, or -1.
-    int textured_px;    ///< Of the hole, just before it.
-    float parallax;     ///< The greatest thereabouts; 0 if the hole goes on to the image's border.
+  struct End : HoleEnd {
+    float parallax;  ///< The greatest thereabouts; 0 if the hole goes on to the image's border.
   };
 
   static CSTEREO_RULE bool same_range(float a, float b) {
     return larger(a, b) < kSameRange * smaller(a, b);
-  }
-
-  /// A lasting step in grey along the row. That to a black margin is none.
-  CSTEREO_RULE bool is_edge(const Sample& sample, int y) const {
-    constexpr int kRows = 5;
-    if (distance(sample.far_before, sample.far_after) < kFaintEdgeGrey) return false;
-    int sum = 0;
-    for (int i = -kRows / 2; i <= kRows / 2; ++i) sum += slope(view_.left, sample.x, y + i);
-    return distance(sum, 0) >= kRows * kFaintEdgeGrey &&
-           lesser(sample.far_before, sample.far_after) > 0;
   }
 
   /// A long, thin hole ends where the row slips off its slanted side, which shows no shift between
@@ -112,22 +96,11 @@ class HoleJudge {
   CSTEREO_RULE HoleRays rays() const { return {settings_, frame_, line_, hole_}; }
   CSTEREO_RULE float range_in_way(float parallax) const { return rays().range_in_way(parallax); }
 
-  CSTEREO_RULE End end_towards(int stride) const {
-    const int middle = static_cast<int>(hole_.middle()), y = line_.row(middle);
-    End end = {line_.column(middle), 0, 0, -1, 0, 0};
-    const int grey = Sample::at(view_, end.x, y).mean_grey();
-    for (end.x += stride; end.x >= view_.x_begin && end.x < view_.x_end; end.x += stride) {
-      const Sample sample = Sample::at(view_, end.x, y);
-      const bool unlike = distance(sample.grey, grey) >= kEdgeGrey;
-      if (sample.may_mark() && (unlike || !hole_.is_band)) {
-        end.parallax = greatest_around(end.x, y);
-        break;
-      }
-      if (hole_.at_top && end.edge_x < 0 && is_edge(sample, y)) end.edge_x = end.x;
-      end.uneven_px += sample.spread() >= kEdgeGrey ? kStridePx : 0;
-      end.unmeasured_px += sample.measured() ? 0 : kStridePx;
-      end.textured_px = greater(end.textured_px + (sample.textured() ? kStridePx : -kStridePx), 0);
-    }
+  CSTEREO_RULE End with_parallax(const HoleEnd& found) const {
+    End end;
+    static_cast<HoleEnd&>(end) = found;
+    end.parallax =
+        end.x >= view_.x_begin && end.x < view_.x_end ? greatest_around(end.x, hole_.y) : 0;
     return end;
   }
 
@@ -157,8 +130,7 @@ class HoleJudge {
   }
 
   CSTEREO_RULE bool has_background(const End& end, int side) const {
-    const float beyond =
-        greatest_around(end.x + 3 * side * kOutlinePx, line_.row(static_cast<int>(hole_.middle())));
+    const float beyond = greatest_around(end.x + 3 * side * kOutlinePx, hole_.y);
     return beyond > 0 && beyond * kSameRange < end.parallax;
   }
 
@@ -166,8 +138,7 @@ class HoleJudge {
   CSTEREO_RULE float most_parallax_between(const End& left, const End& right) const {
     const float most = larger(most_parallax_at(left), most_parallax_at(right));
     if (left.parallax > 0 && right.parallax > 0) return most;
-    const int away_px = distance(left.parallax > 0 ? left.x : right.x,
-                                 line_.column(static_cast<int>(hole_.middle())));
+    const int away_px = distance(left.parallax > 0 ? left.x : right.x, hole_.x);
     return most > 0 ? most * (1 + static_cast<float>(away_px) / view_.focal_x) : infinite();
   }
 
@@ -177,9 +148,7 @@ class HoleJudge {
     constexpr int kReachPx = 24, kMostUnlikePx = 12;
     constexpr int kLeastContrast = 48;  // Two cameras may differ by half of this on one surface.
     if (!(end.parallax > 0)) return 0;
-    const int middle = static_cast<int>(hole_.middle()), x = line_.column(middle),
-              y = line_.row(middle);
-    const int shift = disparity_px(end.parallax);
+    const int x = hole_.x, y = hole_.y, shift = disparity_px(end.parallax);
     const int left = grey_around(view_.left, x, y), right = grey_around(view_.right, x - shift, y);
     int contrast = kLeastContrast, unlike_px = 0, sum = 0;
     for (int i = -kReachPx; i <= kReachPx; i += 2 * kStridePx) {
@@ -226,7 +195,7 @@ class HoleJudge {
     const int shift = disparity_px(hole_.below), first = static_cast<int>(hole_.first);
     // What only lies along the image's bottom is in the blind range, and is often the robot itself.
     if (hole_.below == 0 && !hole_.at_top && line_.fall(hole_.last()) > 0) return false;
-    if (line_.column(static_cast<int>(hole_.middle())) < shift + kOutlinePx) return false;
+    if (hole_.x < shift + kOutlinePx) return false;
     int with_right = 0, with_next = 0, with_itself = 0;
     for (int k = first; k < first + lesser(static_cast<int>(hole_.samples), 48); ++k) {
       const int x = line_.column(k), y = line_.row(k), own = slope(view_.left, x, y);
@@ -245,11 +214,6 @@ class HoleJudge {
     int sum = 0;
     for (int i = -3; i <= 3; i += 2) sum += image.nearest(x + i, y);
     return (sum + 2) / 4;
-  }
-
-  static CSTEREO_RULE int slope(const Grey& image, int x, int y) {
-    return image.nearest(x + Sample::kTextureReach, y) -
-           image.nearest(x - Sample::kTextureReach, y);
   }
 
   const DepthView& view_;

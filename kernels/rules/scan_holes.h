@@ -11,6 +11,7 @@ struct Hole {
   float below;   ///< The last parallax that was measured before it.
   bool at_top;   ///< It goes on to the end of the line.
   bool is_band;  ///< It is of one grey, and may have values that are not its own.
+  int x, y;      ///< Its middle pixel, once it is kept.
 
   CSTEREO_RULE float last() const { return first + samples - 1; }
   CSTEREO_RULE float middle() const { return first + samples / 2; }
@@ -145,7 +146,9 @@ class HoleWalk {
     const float nearest_m = HoleRays{settings_, frame_, line_, hole}.range_in_way(infinite());
     if (!(nearest_m < frame_.range_m)) return;
     if (count_ < Holes::kMost) {
-      holes_.of[count_++] = hole;
+      Hole& kept = holes_.of[count_++] = hole;
+      kept.x = line_.column(static_cast<int>(hole.middle()));
+      kept.y = line_.row(static_cast<int>(hole.middle()));
     } else {
       clear_m_ = smaller(clear_m_, nearest_m);
     }

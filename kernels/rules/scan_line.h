@@ -92,7 +92,9 @@ struct ScanFrame {
 struct Sample {
   static constexpr int kTextureReach = 2, kWideReach = 11, kLeastContrast = 8;
 
-  int x, disparity, confidence, mask;
+  int x;
+  std::int16_t disparity;  ///< To widen it, a GPU would wait for the load.
+  int confidence, mask;
   int far_before, before, grey, after, far_after;  ///< Along its row.
 
   static CSTEREO_RULE Sample at(const DepthView& view, int x, int y) {

@@ -39,27 +39,28 @@ class GroundProfile {
     return frame_.grounded && range_m < range_m_ ? height_m * range_m / range_m_ : height_m;
   }
 
-  /// How far a point lies above the last ground that was followed.
-  CSTEREO_RULE float above_m(const LinePoint& point) const {
-    return frame_.height_m - point.fall_m - height_at(point.range_m) - start_error_m_;
+  /// How far a point lies above the last ground that was followed, which is `ground_m` high there.
+  CSTEREO_RULE float above_m(const LinePoint& point, float ground_m) const {
+    return frame_.height_m - point.fall_m - ground_m - start_error_m_;
   }
 
-  /// How far it lies above the highest ground that could be there.
-  CSTEREO_RULE float rise_m(const LinePoint& point) const {
-    return above_m(point) - frame_.slope * larger(point.range_m - range_m_, 0);
+  /// How much higher than that the ground could be by the point's range.
+  CSTEREO_RULE float most_climb_m(const LinePoint& point) const {
+    return frame_.slope * larger(point.range_m - range_m_, 0);
   }
 
-  /// How far it lies beneath the ground. A drop hides the floor below it, so the way down may seem
-  /// gentle. It shows as a point that is beneath both the ground's level and its trend.
-  CSTEREO_RULE float drop_m(const LinePoint& point) const {
-    if (!frame_.grounded) return 0;
+  /// Whether it lies more than `step_m` beneath the ground. A drop hides the floor below it, so the
+  /// way down may seem gentle. It shows as a point that is beneath both the ground's level and its
+  /// trend.
+  CSTEREO_RULE bool is_beneath(const LinePoint& point, float step_m) const {
     const float height_m = frame_.height_m - point.fall_m;
-    const float too_steep_m = lower_m_ - frame_.slope * point.range_m - height_m;
+    const bool too_steep =
+        lower_m_ - frame_.slope * point.range_m - height_m - start_error_m_ > step_m;
+    const bool lower = upper_m_ + frame_.slope * range_m_ - height_m - start_error_m_ > step_m;
+    if (too_steep || !lower) return too_steep;
     // A match may belong to a neighbouring row.
     const float trend = larger(parallax_at(point.k + 1), point.parallax);
-    const float sudden_m = smaller(upper_m_ + frame_.slope * range_m_ - height_m,
-                                   point.fall_m * (1 - point.parallax / trend));
-    return larger(too_steep_m, sudden_m) - start_error_m_;
+    return point.fall_m * (1 - point.parallax / trend) - start_error_m_ > step_m;
   }
 
   /// Where a sample's ray would meet the ground, if that went on as it has.
@@ -72,13 +73,16 @@ class GroundProfile {
   CSTEREO_RULE void follow(const LinePoint& point) {
     const bool starting = samples_ < kStartSamples;
     const float step = larger(point.k - last_k_, 1);
-    const float gain = larger(smaller(kGain * step, 0.75F), 1 / ++samples_);
-    if (starting) older_.parallax += gain * (point.parallax - parallax_at(point.k));
+    float gain = smaller(kGain * step, 0.75F);
+    if (starting) {
+      gain = larger(gain, 1 / ++samples_);
+      older_.parallax += gain * (point.parallax - parallax_at(point.k));
+    }
     recent_.approach({point.k, point.parallax}, gain);
     older_.approach(recent_, smaller(kTrendGain * step, 0.5F));
     last_k_ = point.k;
-    const float per_parallax = 1 / recent_.parallax;
     if (samples_ < kStartSamples) return;
+    const float per_parallax = 1 / recent_.parallax;
     range_m_ = line_.reach(recent_.k) * per_parallax;
     const float height_m = frame_.height_m - line_.fall(recent_.k) * per_parallax;
     const float climb_m = frame_.slope * range_m_;
@@ -86,8 +90,6 @@ class GroundProfile {
     lower_m_ = starting ? height_m + climb_m : larger(lower_m_, height_m + climb_m);
     start_error_m_ = 0;
   }
-
-  CSTEREO_RULE bool started() const { return samples_ >= kStartSamples; }
 
  private:
   static constexpr float kAnywhereM = 1e9F;
@@ -104,9 +106,9 @@ class GroundProfile {
   const ScanLine& line_;
   const ScanFrame& frame_;
   Mean recent_, older_;
-  float last_k_, samples_ = 0;
-  float range_m_;            // How far it has been followed.
-  float upper_m_, lower_m_;  // The two bounds, as their heights at range 0.
+  float last_k_, samples_ = 0;  // Those that were followed, up to kStartSamples.
+  float range_m_;               // How far it has been followed.
+  float upper_m_, lower_m_;     // The two bounds, as their heights at range 0.
   float start_error_m_;
 };
 
@@ -161,16 +163,16 @@ class Stixels {
 /// the floor, or at the foot of the thing that it mirrors.
 class Drop {
  public:
-  /// `edge_m` is where the ground would have been. A drop needs `least` samples.
-  CSTEREO_RULE void add(const LinePoint& point, bool beneath, float edge_m, float least) {
+  /// For a point that is not beneath the ground.
+  CSTEREO_RULE void pass(const LinePoint& point) {
+    found_ |= count_ >= least_ && !jumps_back(point);
+    count_ = 0;
+  }
+
+  /// For one that is. `edge_m` is where the ground would have been. A drop needs `least` samples.
+  CSTEREO_RULE void add(const LinePoint& point, float edge_m, float least) {
     if (found_) return;
-    const bool jumps_back = point.parallax > last_ + kJump;
-    if (!beneath && !jumps_back && count_ >= least_) {
-      found_ = true;
-      return;
-    }
-    if (!beneath || jumps_back) count_ = 0;
-    if (!beneath) return;
+    if (jumps_back(point)) count_ = 0;
     if (count_ == 0) {
       edge_m_ = edge_m;
       least_ = least;
@@ -187,6 +189,10 @@ class Drop {
   }
 
  private:
+  CSTEREO_RULE bool jumps_back(const LinePoint& point) const {
+    return point.parallax > last_ + kJump;
+  }
+
   float count_ = 0, least_ = 1, edge_m_ = 0;
   float first_m_ = 0;  // Where the surface that is beneath begins.
   float last_ = 0;     // Its last parallax.
@@ -225,22 +231,25 @@ class SurfaceWalk {
     const float error_m = kMatchError * per_parallax * larger(point.range_m * per_resolved_, 1) *
                           (fabsf(point.fall_m) + frame_.slope * point.range_m);
     const float step_m = larger(settings_.min_height_m, error_m);
-    const float floor_m = frame_.grounded ? ground_.height_at(point.range_m) : 0;
+    const float ground_m = ground_.height_at(point.range_m);
+    const float above_m = ground_.above_m(point, ground_m);
     // The matcher rounds a kerb into a short ramp, so what is too steep is measured from its foot.
-    const bool raised = ground_.rise_m(point) > step_m / 2;
-    const bool tall = raised && ground_.above_m(point) > step_m;
-    const bool overhead = height_m - floor_m > settings_.max_height_m;
+    const bool raised = above_m - ground_.most_climb_m(point) > step_m / 2;
+    const bool tall = raised && above_m > step_m;
+    const bool overhead = height_m - (frame_.grounded ? ground_m : 0) > settings_.max_height_m;
     // Where the right camera can't see the floor, its unsure values are chance matches.
     const bool marks = sees_floor(k, sample) ? sample.may_mark() : sample.measured();
     stixels_.add(point, sample.confidence, marks && raised && !overhead, tall);
     doubt(point, sample.has_value() && tall && !overhead);
 
-    const bool beneath = !raised && ground_.drop_m(point) > step_m;
-    if (sample.measured()) {
+    const bool beneath = !raised && frame_.grounded && ground_.is_beneath(point, step_m);
+    if (sample.measured() && beneath) {
       const float meets = larger(ground_.parallax_at(k), 1);
-      drop_.add(point, beneath, foot_m_ > 0 || blocked_ ? line_.reach(k) / meets : -infinite(),
+      drop_.add(point, foot_m_ > 0 || blocked_ ? line_.reach(k) / meets : -infinite(),
                 larger(least_samples_, least_height_samples_ * meets / 2));
-      if (!raised && !beneath) ground_.follow(point);
+    } else if (sample.measured()) {
+      drop_.pass(point);
+      if (!raised) ground_.follow(point);
     }
     watch_ground(point, sample, !tall && !beneath, beneath);
   }

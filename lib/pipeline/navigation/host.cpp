@@ -39,15 +39,19 @@ class HostNavigation : public NavigationStages {
 void HostNavigation::find_ground(const rules::GroundFit& fit) {
   rules::GridCells cells;
   const float* const samples = cells.parallax;
-  for (int cell = 0; cell < rules::kGridCells; ++cell) cells.parallax[cell] = fit.sample(cell);
-  for (int column = 0; column < rules::kGridColumns; ++column) cells.weigh(column);
+  int values_below[rules::kGridColumns] = {};
+  for (int cell = rules::kGridCells - 1; cell >= 0; --cell) {
+    int& below = values_below[cell % rules::kGridColumns];
+    cells.set(cell, fit.sample(cell), below);
+    below += samples[cell] != 0 ? 1 : 0;
+  }
 
   int best = 0;
   for (int index = 0; index < rules::kGroundCandidates; ++index) {
     const rules::GridPlane plane = fit.candidate(index, samples, ground_);
     int score = 0;
-    for (int cell = rules::kGridColumns; plane.per_row != 0 && cell < rules::kGridCells; ++cell) {
-      score += fit.score(plane, cell, cells);
+    for (int column = 0; column < rules::kGridColumns; ++column) {
+      score += fit.score(plane, column, cells);
     }
     best = std::max(best, rules::GroundFit::key(score, index));
   }
@@ -83,6 +87,7 @@ void HostNavigation::scan(const Navigation& request, const Matched& pair,
   each(scanner.settings.lines(), pool_, [&](int line) {
     scanner.walk_surfaces(line);
     scanner.walk_holes(line);
+    for (int side = 0; side < 2; ++side) scanner.find_ends(line, side, rules::OneLane());
     for (int hole = 0; hole < rules::Holes::kMost; ++hole) scanner.judge_hole(line, hole);
   });
   for (int beam = 0; beam < scanner.settings.beams; ++beam) scanner.conclude(beam);
