@@ -18,8 +18,8 @@ if(NOT CSTEREO_CORE_ONLY)
     "gstreamer1.0-libav, gstreamer1.0-plugins-bad, gstreamer1.0-x, libopencv-dev")
   if(NOT BUILD_SHARED_LIBS)
     string(APPEND CPACK_DEBIAN_PACKAGE_RECOMMENDS
-      ", zlib1g-dev, libjpeg-dev, libtiff-dev, libyaml-cpp-dev, libglib2.0-dev"
-      ", libarchive-dev, libmatio-dev, libgstreamer-plugins-base1.0-dev")
+      ", zlib1g-dev, libjpeg-dev, libpng-dev, libtiff-dev, libwebp-dev, libyaml-cpp-dev"
+      ", libglib2.0-dev, libarchive-dev, libmatio-dev, libgstreamer-plugins-base1.0-dev")
   endif()
 endif()
 include(CPack)

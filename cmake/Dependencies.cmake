@@ -3,10 +3,12 @@ include(${CMAKE_CURRENT_LIST_DIR}/OpenCV.cmake)
 cstereo_find_opencv()
 find_package(ZLIB QUIET)
 find_package(JPEG QUIET)
+find_package(PNG QUIET)
 find_package(TIFF QUIET)
 find_package(PkgConfig QUIET)
 if(PKG_CONFIG_FOUND)
   # The results go into the cache, which a parent project shares: hence the prefix.
+  pkg_check_modules(CSTEREO_WEBP QUIET IMPORTED_TARGET libwebp)
   pkg_check_modules(CSTEREO_YAML QUIET IMPORTED_TARGET yaml-cpp)
   pkg_check_modules(CSTEREO_GLIB QUIET IMPORTED_TARGET glib-2.0)
   pkg_check_modules(CSTEREO_ARCHIVE QUIET IMPORTED_TARGET libarchive)
@@ -21,8 +23,8 @@ if(CSTEREO_MATIO_INCLUDE_DIR AND CSTEREO_MATIO_LIBRARY)
 endif()
 
 set(missing "")
-foreach(dependency OpenCV:libopencv-dev ZLIB:zlib1g-dev JPEG:libjpeg-dev TIFF:libtiff-dev
-    PKG_CONFIG:pkg-config YAML:libyaml-cpp-dev GLIB:libglib2.0-dev
+foreach(dependency OpenCV:libopencv-dev ZLIB:zlib1g-dev JPEG:libjpeg-dev PNG:libpng-dev
+    TIFF:libtiff-dev PKG_CONFIG:pkg-config WEBP:libwebp-dev YAML:libyaml-cpp-dev GLIB:libglib2.0-dev
     ARCHIVE:libarchive-dev MATIO:libmatio-dev GSTREAMER:libgstreamer-plugins-base1.0-dev)
   string(REGEX MATCH "(.*):(.*)" dependency ${dependency})
   if(NOT ${CMAKE_MATCH_1}_FOUND AND NOT CSTEREO_${CMAKE_MATCH_1}_FOUND)
@@ -36,6 +38,7 @@ if(missing)
     "installs them. Or pass -DCSTEREO_CORE_ONLY=ON to build only the matcher and the benchmark.")
 endif()
 
+# For the tests and the sample's renderer alone: lib/io/decode.h says why.
 if(TARGET opencv_imgcodecs)
   set(CSTEREO_OPENCV_CODECS opencv_imgcodecs)
 else()

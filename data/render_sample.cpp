@@ -1,10 +1,10 @@
 // Renders the files of data/sample. data/remake runs it.
 #include <cstdio>
+#include <opencv2/highgui/highgui.hpp>  // Of imencode's headers, the one that 2.4 has too.
 #include <sstream>
 
 #include "data/renderer/renderer.h"
 #include "lib/io/files.h"
-#include "lib/io/opencv_compat.h"
 
 namespace cstereo {
 namespace renderer {

@@ -19,36 +19,41 @@ cstereo_add_library(config config.cpp HEADERS config.h)
 target_link_libraries(cstereo_config PUBLIC cstereo::core PRIVATE cstereo::text)
 
 cstereo_add_library(io
+  codecs/bmp.cpp
+  codecs/deflate.cpp
+  codecs/jpeg.cpp
+  codecs/netpbm.cpp
+  codecs/png.cpp
+  codecs/png_writer.cpp
+  codecs/tiff.cpp
+  codecs/webp.cpp
   data_set.cpp
   data_set_player.cpp
   data_set_times.cpp
   decode.cpp
   depth_file.cpp
   disparity_file.cpp
-  guards.cpp
   image_file.cpp
-  jpeg.cpp
   mask_file.cpp
   pairs.cpp
-  tiff.cpp
   volume_file.cpp
   HEADERS data_set.h io.h
 )
 target_include_directories(cstereo_io SYSTEM PUBLIC ${OpenCV_INCLUDE_DIRS} PRIVATE ${JPEG_INCLUDE_DIR})
 target_link_libraries(cstereo_io
   PUBLIC cstereo::core opencv_core
-  PRIVATE cstereo::files opencv_imgproc ${CSTEREO_OPENCV_CODECS} ZLIB::ZLIB TIFF::TIFF ${JPEG_LIBRARIES}
+  PRIVATE cstereo::files opencv_imgproc PNG::PNG TIFF::TIFF ${JPEG_LIBRARIES} PkgConfig::CSTEREO_WEBP
+    ZLIB::ZLIB
 )
 
 # For the command and the Python package.
 cstereo_add_library(earlier_results earlier_results.cpp)
 target_link_libraries(cstereo_earlier_results PRIVATE cstereo::files cstereo::io)
 
-# It writes PNG files faster. Recent systems have it, as libtiff's package needs it.
+# It reads and writes PNG files faster. Recent systems have it, as libtiff's package needs it.
 find_path(CSTEREO_DEFLATE_INCLUDE_DIR libdeflate.h)
 find_library(CSTEREO_DEFLATE_LIBRARY deflate)
 if(CSTEREO_DEFLATE_INCLUDE_DIR AND CSTEREO_DEFLATE_LIBRARY)
-  target_sources(cstereo_io PRIVATE png_writer.cpp)
   target_compile_definitions(cstereo_io PRIVATE CSTEREO_HAS_LIBDEFLATE)
   target_include_directories(cstereo_io SYSTEM PRIVATE ${CSTEREO_DEFLATE_INCLUDE_DIR})
   target_link_libraries(cstereo_io PRIVATE ${CSTEREO_DEFLATE_LIBRARY})

@@ -1,6 +1,7 @@
 // Image files in memory. Each decoder checks the size in the header before it allocates, prints
 // nothing, and gives what read_image promises, or throws Error with a reason that does not name the
-// file. cv::imdecode alone does none of this, and each decoder says what else it is needed for.
+// file. cv::imdecode does none of this, and on Debian its module loads 120 more libraries, which
+// takes longer than matching a pair.
 #pragma once
 
 #include <cstdint>

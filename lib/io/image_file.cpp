@@ -5,7 +5,6 @@
 #include "lib/io/decode.h"
 #include "lib/io/encode.h"
 #include "lib/io/files.h"
-#include "lib/io/opencv_compat.h"
 
 namespace cstereo {
 namespace {
@@ -88,18 +87,17 @@ void require_image_format(const std::string& path, int type) {
 std::string encode_image(const std::string& path, const cv::Mat& image) {
   if (image.empty()) throw Error("cannot write " + path + ": the image is empty");
   require_image_format(path, image.type());
-  std::vector<uchar> bytes;
+  const std::string extension = support::extension_of(path);
   try {
-#ifdef CSTEREO_HAS_LIBDEFLATE
-    if (support::extension_of(path) == ".png") return io::encode_png(image);
-#endif
-    if (cv::imencode(support::extension_of(path), image, bytes)) {
-      return {bytes.begin(), bytes.end()};
-    }
+    if (extension == ".png") return io::encode_png(image);
+    if (extension == ".jpg" || extension == ".jpeg") return io::encode_jpeg(image);
+    if (extension == ".tif" || extension == ".tiff") return io::encode_tiff(image);
+    return extension == ".bmp" ? io::encode_bmp(image) : io::encode_pnm(image);
+  } catch (const Error& error) {
+    throw Error("cannot write " + path + ": " + error.what());
   } catch (const cv::Exception& error) {
     throw Error("cannot write " + path + ": " + error.err);
   }
-  throw Error("cannot write " + path + ": OpenCV could not encode the image");
 }
 
 void write_image(const std::string& path, const cv::Mat& image) {

@@ -3,13 +3,8 @@
 
 #include <opencv2/core/version.hpp>
 
-#ifdef CV_VERSION_EPOCH  // Only 2.4 defines it.
-#include <opencv2/highgui/highgui.hpp>
-#else
-#include <opencv2/imgcodecs.hpp>
-#endif
-
 // A key's whole code. From 3.2 waitKey keeps only the low byte, which makes a Q of the left arrow.
+// Only 2.4 defines CV_VERSION_EPOCH.
 #if defined(CV_VERSION_EPOCH) || (CV_VERSION_MAJOR == 3 && CV_VERSION_MINOR < 2)
 #define CSTEREO_WAIT_KEY cv::waitKey
 #else

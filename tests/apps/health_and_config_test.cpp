@@ -6,7 +6,6 @@
 #include "cstereo/config.h"
 #include "cstereo/opencv.h"
 #include "cstereo/pipeline.h"
-#include "lib/io/opencv_compat.h"
 #include "tests/apps/live_scene.h"
 #include "tests/common/matrices.h"
 
@@ -204,8 +203,8 @@ TEST(RealPairs, TellACoveredLensFromANightScene) {
     for (const std::string& name : support::list_folder(real_data_path(set))) {
       const std::string scene = support::join(real_data_path(set), name);
       SCOPED_TRACE(scene);
-      const cv::Mat left = cv::imread(scene + "/left.png", 0),
-                    right = cv::imread(scene + "/right.png", 0);
+      const cv::Mat left = read_image(scene + "/left.png"),
+                    right = read_image(scene + "/right.png");
       const bool amplified = count++ % 2 == 1;
       EXPECT_EQ(fault_of(left, right), "");
       EXPECT_EQ(fault_of(exposed(left, 1.0 / 16, 4, 1), exposed(right, 1.0 / 16, 4, 1)), "");

@@ -25,9 +25,9 @@ add_parsers(shared tests/fuzz/harness lib/base/* lib/rig/raw_image lib/matcher/o
 add_parsers(text lib/io/text lib/io/yaml)
 target_link_libraries(text PkgConfig::CSTEREO_YAML PkgConfig::CSTEREO_GLIB shared)
 
-add_parsers(image lib/io/decode lib/io/guards lib/io/jpeg lib/io/tiff)
-target_link_libraries(image opencv_core opencv_imgproc ${CSTEREO_OPENCV_CODECS}
-  ZLIB::ZLIB TIFF::TIFF ${JPEG_LIBRARIES})
+add_parsers(image lib/io/decode lib/io/codecs/*)
+target_link_libraries(image opencv_core opencv_imgproc PNG::PNG TIFF::TIFF ${JPEG_LIBRARIES}
+  PkgConfig::CSTEREO_WEBP ZLIB::ZLIB)
 
 add_parsers(settings lib/io/config)
 target_link_libraries(settings text)

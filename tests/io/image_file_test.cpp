@@ -2,8 +2,11 @@
 #include <tiffio.h>
 #include <unistd.h>
 
+#include <opencv2/imgcodecs.hpp>
+#include <opencv2/imgproc.hpp>
+
 #include "cstereo/io.h"
-#include "lib/io/opencv_compat.h"
+#include "lib/io/encode.h"
 #include "tests/common/environment.h"
 #include "tests/common/matrices.h"
 
@@ -25,6 +28,14 @@ class ImageFile : public ::testing::Test {
 
   std::string refusal(const std::string& bytes) {
     return error_of([&] { read_bytes(bytes); });
+  }
+
+  void expect_as_opencv_reads(const std::string& bytes, bool grey = false) {
+    cv::Mat expected = cv::imread(folder.write("theirs", bytes), cv::IMREAD_UNCHANGED);
+    if (expected.channels() == 4) {
+      cv::cvtColor(expected, expected, grey ? cv::COLOR_BGRA2GRAY : cv::COLOR_BGRA2BGR);
+    }
+    EXPECT_TRUE(same_matrix(read_bytes(bytes), expected));
   }
 
   // A TIFF of 20x18 pixels whose layout the caller completes and fills.
@@ -54,15 +65,97 @@ TEST_F(ImageFile, LosslessFormatsKeepEverySample) {
       const std::string path = folder / ("an imäge" + extension);
       write_image(path, image);
       EXPECT_TRUE(same_matrix(read_image(path), image)) << extension;
+      EXPECT_TRUE(same_matrix(cv::imread(path, cv::IMREAD_UNCHANGED), image)) << extension;
     }
   }
 }
 
-TEST_F(ImageFile, JpegDecodesAsOpenCvDoes) {
+TEST_F(ImageFile, JpegIsWrittenAndReadAsByOpenCv) {
   for (const int type : {CV_8UC1, CV_8UC3}) {
-    write_image(folder / "a.jpg", noise_matrix(37, 21, type));
-    EXPECT_TRUE(same_matrix(read_image(folder / "a.jpg"), cv::imread(folder / "a.jpg", -1)));
+    const cv::Mat image = noise_matrix(370, 210, type)({1, 1, 367, 207});
+    cv::imwrite(folder / "a.jpg", image);
+    EXPECT_TRUE(encode_image("a.jpg", image) == contents_of(folder / "a.jpg"));
+    expect_as_opencv_reads(contents_of(folder / "a.jpg"));
   }
+  EXPECT_TRUE(contains(error_of([] { encode_image("a.jpg", cv::Mat::zeros(1, 70000, CV_8U)); }),
+                       "cannot write a.jpg: Maximum supported image dimension"));
+}
+
+TEST_F(ImageFile, EveryKindOfPngIsReadAsByOpenCv) {
+  const std::vector<std::pair<int, std::vector<int>>> depths_of_kinds = {
+      {PNG_COLOR_TYPE_GRAY, {1, 2, 4, 8, 16}},
+      {PNG_COLOR_TYPE_PALETTE, {1, 2, 4, 8}},
+      {PNG_COLOR_TYPE_GRAY_ALPHA, {8, 16}},
+      {PNG_COLOR_TYPE_RGB, {8, 16}},
+      {PNG_COLOR_TYPE_RGB_ALPHA, {8, 16}}};
+  const cv::Mat palette = noise_matrix(256, 1, CV_8UC3);
+  cv::Mat rows = noise_matrix(8 * 13, 11, CV_8UC1);
+  for (const auto& kind : depths_of_kinds) {
+    for (const int bits : kind.second) {
+      for (const int interlace : {PNG_INTERLACE_NONE, PNG_INTERLACE_ADAM7}) {
+        SCOPED_TRACE(cv::format("kind %d, %d bits, interlace %d", kind.first, bits, interlace));
+        std::FILE* file = std::fopen((folder / "a.png").c_str(), "wb");
+        png_structp png = png_create_write_struct(PNG_LIBPNG_VER_STRING, nullptr, nullptr, nullptr);
+        png_infop info = png_create_info_struct(png);
+        png_init_io(png, file);
+        png_set_compression_buffer_size(png, 32);  // The data lies in many chunks.
+        png_set_IHDR(png, info, 13, rows.rows, bits, kind.first, interlace, 0, 0);
+        if (kind.first == PNG_COLOR_TYPE_PALETTE) {
+          png_set_PLTE(png, info, palette.ptr<png_color>(), 1 << bits);
+        }
+        png_write_info(png, info);
+        for (int pass = png_set_interlace_handling(png); pass > 0; --pass) {
+          for (int y = 0; y < rows.rows; ++y) png_write_row(png, rows.ptr(y));
+        }
+        png_write_end(png, info);
+        png_destroy_write_struct(&png, &info);
+        std::fclose(file);
+        expect_as_opencv_reads(contents_of(folder / "a.png"),
+                               kind.first == PNG_COLOR_TYPE_GRAY_ALPHA);
+      }
+    }
+  }
+}
+
+TEST_F(ImageFile, APngWhoseChecksumsHoldButWhoseRowsDoNotIsRefused) {
+  const std::string tall = encode_image(".png", noise_matrix(8, 9, CV_8UC1));
+  const std::string low = encode_image(".png", noise_matrix(8, 8, CV_8UC1));
+  const std::size_t header = 33;
+  EXPECT_TRUE(contains(refusal(tall.substr(0, header) + low.substr(header)), "PNG is damaged"));
+  std::string garbled = tall.substr(0, header);
+  io::append_png_chunk("IDAT", "no zlib stream", 14, garbled);
+  io::append_png_chunk("IEND", "", 0, garbled);
+  EXPECT_TRUE(contains(refusal(garbled), "PNG is damaged"));
+}
+
+TEST_F(ImageFile, EveryKindOfBmpIsReadAsByOpenCv) {
+  using io::bytes_of;
+  const auto noise = [](int count) {
+    return std::string(noise_matrix(count, 1, CV_8U).ptr<char>(), count);
+  };
+  const auto masks = [](int red, int green, int blue) {
+    return bytes_of(red, 4) + bytes_of(green, 4) + bytes_of(blue, 4);
+  };
+  const auto check = [&](int bits, const std::string& table) {
+    for (const int height : {5, -5}) {
+      SCOPED_TRACE(cv::format("%d bits, a table of %zu, height %d", bits, table.size(), height));
+      const bool masked = bits > 8 && !table.empty();
+      expect_as_opencv_reads("BM" + std::string(8, 0) + bytes_of(54 + table.size(), 4) +
+                             bytes_of(40, 4) + bytes_of(13, 4) + bytes_of(height, 4) +
+                             bytes_of(1, 2) + bytes_of(bits, 2) + bytes_of(masked ? 3 : 0, 4) +
+                             std::string(12, 0) + bytes_of(masked ? 0 : table.size() / 4, 4) +
+                             bytes_of(0, 4) + table + noise(4 * 13 * 5));
+    }
+  };
+  for (const int bits : {1, 4, 8}) {
+    check(bits, noise(4 << bits));
+    check(bits, bytes_of(0x070707, 4) + bytes_of(0xe0e0e0, 4));
+  }
+  for (const int bits : {16, 24, 32}) check(bits, "");
+  check(16, masks(0xf800, 0x7e0, 0x1f));
+  check(16, masks(0x7c00, 0x3e0, 0x1f));
+  check(32, masks(0xff0000, 0xff00, 0xff));
+  expect_as_opencv_reads(contents_of(seed("alpha.bmp")));
 }
 
 TEST_F(ImageFile, WebpIsReadAndItsTruncationsAreRefused) {

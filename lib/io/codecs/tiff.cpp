@@ -10,6 +10,7 @@
 #include <opencv2/imgproc/imgproc.hpp>
 
 #include "lib/io/decode.h"
+#include "lib/io/encode.h"
 
 namespace cstereo {
 namespace io {
@@ -18,17 +19,26 @@ namespace {
 constexpr const char* kDamaged = "the TIFF is truncated or damaged";
 
 // A file in memory, as libtiff's callbacks see it.
-struct Source {
+struct InMemory {
   const std::string& bytes;
+  std::string* written;  // The same bytes, or null if they are only read.
   toff_t at;
 
-  static Source& of(thandle_t handle) { return *static_cast<Source*>(handle); }
+  static InMemory& of(thandle_t handle) { return *static_cast<InMemory*>(handle); }
   static toff_t size(thandle_t handle) { return of(handle).bytes.size(); }
   static int close(thandle_t) { return 0; }
-  static tmsize_t write(thandle_t, void*, tmsize_t) { return 0; }
+
+  static tmsize_t write(thandle_t handle, void* in, tmsize_t count) {
+    InMemory& self = of(handle);
+    if (!self.written) return 0;
+    if (self.at > self.bytes.size()) self.written->resize(self.at);
+    self.written->replace(self.at, count, static_cast<const char*>(in), count);
+    self.at += count;
+    return count;
+  }
 
   static tmsize_t read(thandle_t handle, void* out, tmsize_t wanted) {
-    Source& self = of(handle);
+    InMemory& self = of(handle);
     if (self.at >= self.bytes.size()) return 0;
     const std::size_t count = self.bytes.copy(static_cast<char*>(out), wanted, self.at);
     self.at += count;
@@ -42,12 +52,20 @@ struct Source {
   }
 };
 
-thread_local bool decoding = false;
+using File = std::unique_ptr<TIFF, void (*)(TIFF*)>;
+
+File open(InMemory& memory) {
+  return {TIFFClientOpen("", memory.written ? "w" : "rm", &memory, InMemory::read, InMemory::write,
+                         InMemory::seek, InMemory::close, InMemory::size, nullptr, nullptr),
+          TIFFClose};
+}
+
+thread_local bool silenced = false;
 TIFFErrorHandler former_handlers[2];
 
 template <int Kind>
 void pass_on(const char* module, const char* format, va_list arguments) {
-  if (!decoding && former_handlers[Kind]) former_handlers[Kind](module, format, arguments);
+  if (!silenced && former_handlers[Kind]) former_handlers[Kind](module, format, arguments);
 }
 
 // Keeps libtiff from printing on this thread. Before 4.5, and so on every Jetson, it has only one
@@ -60,9 +78,9 @@ struct Silence {
       former_handlers[0] = TIFFSetErrorHandler(pass_on<0>);
       former_handlers[1] = TIFFSetWarningHandler(pass_on<1>);
     });
-    decoding = true;
+    silenced = true;
   }
-  ~Silence() { decoding = false; }
+  ~Silence() { silenced = false; }
 };
 
 template <typename Value>
@@ -148,17 +166,42 @@ cv::Mat read_pixels(TIFF* tiff, cv::Size size) {
 
 Decoded decode_tiff(const std::string& bytes, Extent extent) {
   const Silence silence;
-  Source source = {bytes, 0};
-  const std::unique_ptr<TIFF, void (*)(TIFF*)> file(
-      TIFFClientOpen("", "rm", &source, Source::read, Source::write, Source::seek, Source::close,
-                     Source::size, nullptr, nullptr),
-      TIFFClose);
+  InMemory memory = {bytes, nullptr, 0};
+  const File file = open(memory);
   TIFF* tiff = file.get();
   if (!tiff) throw Truncated(kDamaged);
   const cv::Size size = checked_size(field<std::uint32_t>(tiff, TIFFTAG_IMAGEWIDTH),
                                      field<std::uint32_t>(tiff, TIFFTAG_IMAGELENGTH));
   return {size, field<std::uint16_t>(tiff, TIFFTAG_ORIENTATION),
           extent == Extent::Pixels ? read_pixels(tiff, size) : cv::Mat()};
+}
+
+std::string encode_tiff(const cv::Mat& image) {
+  constexpr const char* kFailed = "libtiff could not encode the image";
+  const Silence silence;
+  std::string bytes;
+  InMemory memory = {bytes, &bytes, 0};
+  File file = open(memory);
+  TIFF* tiff = file.get();
+  if (!tiff) throw Error(kFailed);
+  const bool colour = image.channels() == 3;
+  TIFFSetField(tiff, TIFFTAG_IMAGEWIDTH, image.cols);
+  TIFFSetField(tiff, TIFFTAG_IMAGELENGTH, image.rows);
+  TIFFSetField(tiff, TIFFTAG_BITSPERSAMPLE, image.depth() == CV_16U ? 16 : 8);
+  TIFFSetField(tiff, TIFFTAG_SAMPLESPERPIXEL, image.channels());
+  TIFFSetField(tiff, TIFFTAG_PHOTOMETRIC, colour ? PHOTOMETRIC_RGB : PHOTOMETRIC_MINISBLACK);
+  TIFFSetField(tiff, TIFFTAG_PLANARCONFIG, PLANARCONFIG_CONTIG);
+  TIFFSetField(tiff, TIFFTAG_COMPRESSION, COMPRESSION_LZW);
+  TIFFSetField(tiff, TIFFTAG_PREDICTOR, PREDICTOR_HORIZONTAL);
+  TIFFSetField(tiff, TIFFTAG_ROWSPERSTRIP, TIFFDefaultStripSize(tiff, 0));
+  cv::Mat row;  // The predictor overwrites it.
+  for (int y = 0; y < image.rows; ++y) {
+    colour ? cv::cvtColor(image.row(y), row, cv::COLOR_BGR2RGB) : image.row(y).copyTo(row);
+    if (TIFFWriteScanline(tiff, row.data, y, 0) < 0) throw Error(kFailed);
+  }
+  if (!TIFFFlush(tiff)) throw Error(kFailed);
+  file.reset();
+  return bytes;
 }
 
 }  // namespace io

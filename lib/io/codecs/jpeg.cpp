@@ -10,6 +10,7 @@
 #include <opencv2/imgproc/imgproc.hpp>
 
 #include "lib/io/decode.h"
+#include "lib/io/encode.h"
 
 namespace cstereo {
 namespace io {
@@ -31,6 +32,12 @@ int orientation_of(const std::string& bytes) {
     at += marker == 0xffff ? 1 : 2 + length;  // A marker may be padded with more of 0xff.
   }
   return 1;
+}
+
+std::string message_of(j_common_ptr jpeg) {
+  char message[JMSG_LENGTH_MAX];
+  jpeg->err->format_message(jpeg, message);
+  return message;
 }
 
 class JpegReader {
@@ -81,9 +88,7 @@ class JpegReader {
     if (errors_.msg_code == JWRN_JPEG_EOF) throw Truncated();
     if (errors_.msg_code == JERR_OUT_OF_MEMORY) throw Error(kOutOfMemory);
     if (errors_.msg_code == JERR_BAD_PRECISION) throw Error("the JPEG's samples are not of 8 bits");
-    char message[JMSG_LENGTH_MAX];
-    errors_.format_message(reinterpret_cast<j_common_ptr>(&jpeg_), message);
-    throw Error(std::string("the JPEG is damaged (") + message + ")");
+    throw Error("the JPEG is damaged (" + message_of(reinterpret_cast<j_common_ptr>(&jpeg_)) + ")");
   }
 
   static void fail(j_common_ptr jpeg) {
@@ -112,10 +117,76 @@ class JpegReader {
   cv::Mat image_;
 };
 
+class JpegWriter {
+ public:
+  JpegWriter() {
+    jpeg_.err = jpeg_std_error(&errors_);
+    jpeg_.client_data = this;
+    errors_.error_exit = [](j_common_ptr jpeg) {
+      std::longjmp(static_cast<JpegWriter*>(jpeg->client_data)->landing_, 1);
+    };
+    sink_.init_destination = sink_.term_destination = [](j_compress_ptr) {};
+    sink_.empty_output_buffer = [](j_compress_ptr jpeg) -> boolean {
+      static_cast<JpegWriter*>(jpeg->client_data)->grow();
+      return TRUE;
+    };
+  }
+  JpegWriter(const JpegWriter&) = delete;
+  JpegWriter& operator=(const JpegWriter&) = delete;
+  ~JpegWriter() { jpeg_destroy_compress(&jpeg_); }
+
+  std::string write(const cv::Mat& image, J_COLOR_SPACE colours) {
+    if (setjmp(landing_) != 0) throw Error(message_of(reinterpret_cast<j_common_ptr>(&jpeg_)));
+    jpeg_create_compress(&jpeg_);
+    grow();
+    jpeg_.dest = &sink_;
+    jpeg_.image_width = image.cols;
+    jpeg_.image_height = image.rows;
+    jpeg_.input_components = image.channels();
+    jpeg_.in_color_space = colours;
+    jpeg_set_defaults(&jpeg_);
+    jpeg_set_quality(&jpeg_, kQuality, TRUE);
+    jpeg_start_compress(&jpeg_, TRUE);
+    for (int y = 0; y < image.rows; ++y) {
+      JSAMPROW row = const_cast<uchar*>(image.ptr(y));
+      jpeg_write_scanlines(&jpeg_, &row, 1);
+    }
+    jpeg_finish_compress(&jpeg_);
+    return bytes_.substr(0, bytes_.size() - sink_.free_in_buffer);
+  }
+
+ private:
+  void grow() {
+    const std::size_t used = bytes_.size();
+    bytes_.resize(used + kStepBytes);
+    sink_.next_output_byte = reinterpret_cast<JOCTET*>(&bytes_[used]);
+    sink_.free_in_buffer = kStepBytes;
+  }
+
+  static constexpr int kQuality = 95, kStepBytes = 1 << 16;
+
+  std::string bytes_;
+  jpeg_compress_struct jpeg_ = {};
+  jpeg_error_mgr errors_ = {};
+  jpeg_destination_mgr sink_ = {};
+  std::jmp_buf landing_;
+};
+
 }  // namespace
 
 Decoded decode_jpeg(const std::string& bytes, Extent extent) {
   return JpegReader(bytes).read(extent);
+}
+
+std::string encode_jpeg(const cv::Mat& image) {
+  if (image.channels() == 1) return JpegWriter().write(image, JCS_GRAYSCALE);
+#ifdef JCS_EXTENSIONS  // libjpeg-turbo's.
+  return JpegWriter().write(image, JCS_EXT_BGR);
+#else
+  cv::Mat rgb;
+  cv::cvtColor(image, rgb, cv::COLOR_BGR2RGB);
+  return JpegWriter().write(rgb, JCS_RGB);
+#endif
 }
 
 }  // namespace io
