@@ -256,6 +256,18 @@ TEST_F(Recordings, OverlaysShareAScaleThatSpansTheirSequenceInEveryShard) {
   EXPECT_EQ(files_in("parts"), files_in("views"));
 }
 
+// A pair that shows one image twice is reported each time that it is matched.
+TEST_F(Recordings, ThePairsThatSetAnOverlaysScaleAreNotMatchedAgain) {
+  write_video(7);
+  write_image("r/1.pgm", read_image("l/1.pgm"));
+  const Outcome outcome = match({"l", "r", "-o", "maps", "--overlay", "views"});
+  const std::size_t first = outcome.err.find("one and the same");
+  ASSERT_NE(first, std::string::npos) << outcome.err;
+  EXPECT_EQ(outcome.err.rfind("one and the same"), first) << outcome.err;
+  expect_done({"l", "r", "-o", "plain"}, "matched 7 of 7");
+  EXPECT_EQ(files_in("maps"), files_in("plain"));
+}
+
 TEST_F(Recordings, OnlyWhatIsMissingOrOutOfDateIsMatchedAgain) {
   write_video(5);
   const Strings run = {"l", "r", "-o", "maps"};

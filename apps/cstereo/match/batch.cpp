@@ -6,12 +6,15 @@
 #include <chrono>
 #include <cstdio>
 #include <deque>
+#include <functional>
 #include <future>
+#include <map>
 #include <thread>
 
 #include "apps/cstereo/match/inputs.h"
 #include "lib/base/strings.h"
 #include "lib/io/files.h"
+#include "lib/pipeline/overlay/scene_range.h"
 
 namespace cstereo {
 namespace app {
@@ -19,6 +22,8 @@ namespace {
 
 // A queued pair holds its images, and a Jetson has little memory to spare.
 constexpr int kLongestQueue = 8;
+
+constexpr std::ptrdiff_t kMostSamples = 5;
 
 constexpr int kBarWidth = 24;
 constexpr double kSecondsBetweenLines = 5;
@@ -28,6 +33,13 @@ std::future<Result> take_first(std::deque<std::future<Result>>& queue) {
   std::future<Result> first = std::move(queue.front());
   queue.pop_front();
   return first;
+}
+
+template <typename Value>
+Value take(std::map<const Job*, Value>& values, const Job* job) {
+  Value value = std::move(values.at(job));
+  values.erase(job);
+  return value;
 }
 
 template <typename Result>
@@ -53,34 +65,49 @@ class Batch {
     for (const Task& task : list_.tasks) {
       if (!disk_full_.empty()) break;
       read_ahead();
-      std::future<ImagePair> images = take_first(reading_);
-      read_ahead();
-      match(task, images);
+      match(task);
       while (!writing_.empty() && (writing_.size() > queue_length_ || is_ready(writing_.front()))) {
         finish_first();
       }
     }
     receive();
-    while (!writing_.empty()) finish_first();
+    finish_all();
     summarise();
     if (!disk_full_.empty()) throw Error(disk_full_ + "; make room and run this again to finish");
     return matched_ == list_.wanted;
   }
 
  private:
+  void start_reading(const Job& job) {
+    if (reading_.count(&job) > 0 || sampled_.count(&job) > 0) return;
+    std::future<ImagePair> images = std::async(std::launch::async, read_unless_large, job);
+    reading_[&job] = std::move(images);
+  }
+
   void read_ahead() {
     while (reading_.size() < queue_length_ && next_to_read_ < list_.tasks.size()) {
-      const Task& task = list_.tasks[next_to_read_++];
-      reading_.push_back(std::async(std::launch::async, read_unless_large, *task.job));
+      start_reading(*list_.tasks[next_to_read_++].job);
     }
   }
 
+  std::future<ImagePair> take_images(const Job& job) {
+    start_reading(job);
+    return take(reading_, &job);
+  }
+
   // A GPU gets this pair while it finishes the last, unless that would keep the last one waiting.
-  void match(const Task& task, std::future<ImagePair>& images) {
+  void match(const Task& task) {
+    const Job& job = *task.job;
+    if (job.has_overlay() && job.sequence != coloured_) fit_colours(job);
+    if (sampled_.count(&job) > 0) {
+      receive();
+      return write(task, [&] { return take(sampled_, &job); });
+    }
+    std::future<ImagePair> images = take_images(job);
+    read_ahead();
     if (in_flight_ && !(matcher_.wait_until_nearly_done() && is_ready(images))) receive();
     try {
-      if (task.job->has_overlay() && task.job->sequence != coloured_) fit_colours(*task.job);
-      matcher_.submit(*task.job, images.get(), task.replay);
+      matcher_.submit(job, images.get(), task.replay);
     } catch (const std::exception&) {
       receive();
       return fail(task);
@@ -89,14 +116,38 @@ class Batch {
     in_flight_ = &task;
   }
 
-  // A pair that is a sequence by itself has no need of samples.
+  // The colours of a sequence's overlays span the maps of a few of its pairs, which are the same in
+  // every shard and every rerun. A pair that is a sequence by itself has no need of samples.
   void fit_colours(const Job& job) {
     receive();
+    sampled_.clear();
+    colours_ = {};
+    coloured_ = job.sequence;
     const Job *first = &job, *end = first + 1;
     while (first != jobs_.data() && first[-1].sequence == job.sequence) --first;
     while (end != jobs_.data() + jobs_.size() && end->sequence == job.sequence) ++end;
-    colours_ = end - first > 1 ? matcher_.sample_range(first, end) : paint::Range();
-    coloured_ = job.sequence;
+    const std::ptrdiff_t pairs = end - first, count = pairs > 1 ? std::min(pairs, kMostSamples) : 0;
+    const auto nth = [=](std::ptrdiff_t i) { return first + (2 * i + 1) * pairs / (2 * count); };
+    for (std::ptrdiff_t i = 0; i < count; ++i) {
+      if (i + 1 < count) start_reading(*nth(i + 1));
+      sample(*nth(i));
+    }
+  }
+
+  // The frame is kept for its pair's turn, unless that pair's result depends on earlier ones.
+  void sample(const Job& job) {
+    try {
+      matcher_.submit(job, take_images(job).get());
+      const Frame frame = matcher_.receive(job);
+      colours_.include(paint::range_of(frame.disparity));
+      if (!matcher_.remembers()) sampled_[&job] = frame;
+    } catch (const CudaError&) {
+      finish_all();
+      throw;
+    } catch (const std::exception&) {
+      // A bad pair is named when its turn comes.
+    }
+    if (matcher_.remembers()) matcher_.start_afresh();
   }
 
   ViewStyle style_of(const Job& job, const Frame& frame) const {
@@ -108,10 +159,14 @@ class Batch {
   void receive() {
     if (!in_flight_) return;
     const Task& task = *in_flight_;
-    const Job& job = *task.job;
     in_flight_ = nullptr;
+    write(task, [&] { return matcher_.receive(*task.job); });
+  }
+
+  void write(const Task& task, const std::function<Frame()>& take_frame) {
+    const Job& job = *task.job;
     try {
-      const Frame frame = matcher_.receive(job);
+      const Frame frame = take_frame();
       if (task.replay) return writing_.push_back(ended_with(nullptr));
       // After a gap that a rerun may close, a result is not what its fingerprint says.
       const std::string fingerprint = job.sequence == with_gap_ ? "" : task.fingerprint;
@@ -127,7 +182,7 @@ class Batch {
     try {
       throw;
     } catch (const CudaError&) {
-      while (!writing_.empty()) finish_first();
+      finish_all();
       throw;
     } catch (const std::exception&) {
       matcher_.note_gap();
@@ -149,6 +204,10 @@ class Batch {
       skip(task, error.what());
     }
     show_progress();
+  }
+
+  void finish_all() {
+    while (!writing_.empty()) finish_first();
   }
 
   static void skip(const Task& task, const std::string& reason) {
@@ -194,7 +253,8 @@ class Batch {
   const TaskList& list_;
   PairMatcher& matcher_;
   std::size_t queue_length_, next_to_read_ = 0, next_to_finish_ = 0, matched_ = 0;
-  std::deque<std::future<ImagePair>> reading_;
+  std::map<const Job*, std::future<ImagePair>> reading_;
+  std::map<const Job*, Frame> sampled_;
   const Task* in_flight_ = nullptr;
   std::deque<std::future<void>> writing_;
   std::shared_ptr<const DataSet::Sequence> with_gap_, coloured_;

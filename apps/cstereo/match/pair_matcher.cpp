@@ -16,8 +16,6 @@ namespace {
 // A file is read again for its orientation, so after this many pairs only one in as many is.
 constexpr std::size_t kOrientationInterval = 32;
 
-constexpr std::ptrdiff_t kMostSamples = 5;
-
 // True if it warned. A pipe cannot be read a second time.
 bool warn_of_orientation(const std::string& path) {
   const int orientation = support::has_content(path) ? read_orientation(path) : 1;
@@ -92,24 +90,6 @@ void PairMatcher::submit(const Job& job, const TimedPair& pair, bool replay) {
   if (replay) wanted = steadies_ground && (wanted & Frame::kScan) != 0 ? Frame::kGround : 0U;
   pipeline_->submit(pair, wanted);
   after_gap_ = false;
-}
-
-paint::Range PairMatcher::sample_range(const Job* first, const Job* end) {
-  const std::ptrdiff_t pairs = end - first, samples = std::min(pairs, kMostSamples);
-  paint::Range range;
-  for (std::ptrdiff_t i = 0; i < samples; ++i) {
-    const Job& job = first[(2 * i + 1) * pairs / (2 * samples)];
-    try {
-      submit(job, read_unless_large(job));
-      range.include(paint::range_of(receive(job).disparity));
-    } catch (const CudaError&) {
-      throw;
-    } catch (const std::exception&) {
-      // A bad pair is named when its turn comes.
-    }
-    has_rig_ = false;
-  }
-  return range;
 }
 
 Frame PairMatcher::receive(const Job& job) {

@@ -5,7 +5,6 @@
 
 #include "apps/cstereo/common/calibration_flags.h"
 #include "apps/cstereo/match/jobs.h"
-#include "lib/pipeline/overlay/scene_range.h"
 
 namespace cstereo {
 namespace app {
@@ -31,11 +30,6 @@ class PairMatcher {
   /// The same for the next pair of a video.
   void submit(const Job& job, const TimedPair& pair, bool replay);
 
-  /// What the colours of a sequence's overlays span: the maps of a few of its pairs, from `first`
-  /// up to `end`, which are matched for this alone. So it is the same in every shard and every
-  /// rerun. No job may be in flight, and the pipeline then starts afresh.
-  paint::Range sample_range(const Job* first, const Job* end);
-
   /// Of the oldest job that was submitted.
   Frame receive(const Job& job);
 
@@ -44,6 +38,9 @@ class PairMatcher {
 
   /// Whether a result depends on the earlier pairs of its sequence.
   bool remembers() const { return options_.temporal; }
+
+  /// The pipeline forgets all earlier pairs. No job may be in flight.
+  void start_afresh() { has_rig_ = false; }
 
   /// The next pair does not follow the last one in time.
   void note_gap() { after_gap_ = true; }

@@ -7,6 +7,7 @@
 #include "apps/cstereo/common/file_set.h"
 #include "apps/cstereo/match/fingerprint.h"
 #include "lib/base/strings.h"
+#include "lib/pipeline/overlay/scene_range.h"
 
 namespace cstereo {
 namespace app {
