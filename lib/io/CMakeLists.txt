@@ -43,7 +43,7 @@ target_include_directories(cstereo_io SYSTEM PUBLIC ${OpenCV_INCLUDE_DIRS} PRIVA
 target_link_libraries(cstereo_io
   PUBLIC cstereo::core opencv_core
   PRIVATE cstereo::files opencv_imgproc PNG::PNG TIFF::TIFF ${JPEG_LIBRARIES} PkgConfig::CSTEREO_WEBP
-    ZLIB::ZLIB
+    ZLIB::ZLIB Threads::Threads
 )
 
 # For the command and the Python package.

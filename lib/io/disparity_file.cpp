@@ -21,17 +21,17 @@ bool is_png(const std::string& path) {
 }
 
 std::string encode_png(const std::string& path, ImageView<const Disparity> map) {
-  cv::Mat_<std::uint16_t> stored(map.height, map.width, std::uint16_t{0});
+  cv::Mat_<std::uint16_t> stored(map.height, map.width);
+  int bits = 0;  // Those that any value has. The limit is a power of two.
   for (int y = 0; y < map.height; ++y) {
-    for (int x = 0; x < map.width; ++x) {
-      const int value = map(x, y);
-      if (value == kInvalidDisparity) continue;
-      if (value < 0 || value >= kPngLimit * kDisparityScale) {
-        throw Error("cannot write " + path +
-                    ": the map has disparities outside 0 to 255; use .pfm");
-      }
-      stored(y, x) = std::max(1, value * (kPngScale / kDisparityScale));
-    }
+    std::transform(map.row(y), map.row(y) + map.width, stored[y], [&](Disparity value) {
+      const bool valid = value != kInvalidDisparity;
+      bits |= valid ? value : 0;
+      return valid ? std::max(1, value * (kPngScale / kDisparityScale)) : 0;
+    });
+  }
+  if (bits < 0 || bits >= kPngLimit * kDisparityScale) {
+    throw Error("cannot write " + path + ": the map has disparities outside 0 to 255; use .pfm");
   }
   return encode_image(path, stored);
 }

@@ -1,3 +1,4 @@
+#include <future>
 #include <opencv2/imgproc/imgproc.hpp>
 
 #include "cstereo/io.h"
@@ -62,7 +63,14 @@ int read_orientation(const std::string& path) {
 }
 
 ImagePair read_pair(const PairFiles& files) {
-  ImagePair pair = {read_image(files.left), read_image(files.right)};
+  // A pipe may never end, so it waits until the left image is known to be good.
+  const std::launch when = support::has_content(files.right)
+                               ? std::launch::async | std::launch::deferred
+                               : std::launch::deferred;
+  std::future<cv::Mat> right = std::async(when, read_image, files.right);
+  ImagePair pair;
+  pair.left = read_image(files.left);
+  pair.right = right.get();
   for (const auto describe : {sides_text, depth_text}) {
     if (describe(pair.left) == describe(pair.right)) continue;
     throw Error(files.left + " is " + describe(pair.left) + ", but " + files.right + " is " +

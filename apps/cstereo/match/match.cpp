@@ -1,4 +1,6 @@
 // cstereo match: images, folders, a data set or a video to disparity maps.
+#include <malloc.h>
+
 #include "apps/cstereo/common/option_flags.h"
 #include "apps/cstereo/match/batch.h"
 #include "apps/cstereo/match/fingerprint.h"
@@ -40,6 +42,16 @@ void declare(CommandLine& line, Request& request) {
   line.add("no-resume", "", "match every pair again",
            [&](const std::string&) { selection.resume = false; });
   line.add_switch("no-calibration", "ignore a data set's own calibration", &request.no_calibration);
+}
+
+// Each pair needs the megabytes that the last one freed. glibc would hand them back to the system
+// in between, and every page would fault again.
+void keep_freed_memory() {
+#ifdef M_MMAP_THRESHOLD
+  constexpr int kLargestBlock = (4 << 20) * sizeof(long);  // The most that glibc accepts.
+  ::mallopt(M_MMAP_THRESHOLD, kLargestBlock);
+  ::mallopt(M_TRIM_THRESHOLD, 4 * kLargestBlock);
+#endif
 }
 
 void match_one(const Job& job, PairMatcher& matcher, const OptionFlags& flags) {
@@ -118,6 +130,7 @@ int run_match(const Strings& arguments) {
     throw UsageError("--shard is for folders, but this is one pair or a video");
   }
 
+  keep_freed_memory();
   const bool uncalibrated = !calibration.given() && !request.no_calibration;
   const bool own = is_data_set && uncalibrated;
   PairMatcher matcher(options, own ? nullptr : calibration.load(),

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <atomic>
+#include <future>
 
 #include "apps/cstereo/common/file_set.h"
 #include "apps/cstereo/common/option_flags.h"
@@ -109,11 +110,17 @@ void PairMatcher::start(const Job& job) {
 
 void write_results(const Job& job, const Frame& frame, const ViewStyle& style,
                    const std::string& fingerprint) {
-  std::vector<support::NewFile> files;
+  std::vector<std::future<support::NewFile>> encoding;
   for (const auto& output : job.outputs) {
-    files.push_back({output.second, output.first->encode(output.second, frame, style),
-                     fingerprint_of(*output.first, fingerprint)});
+    const std::launch when =
+        encoding.empty() ? std::launch::deferred : std::launch::async | std::launch::deferred;
+    encoding.push_back(std::async(when, [&]() -> support::NewFile {
+      return {output.second, output.first->encode(output.second, frame, style),
+              fingerprint_of(*output.first, fingerprint)};
+    }));
   }
+  std::vector<support::NewFile> files;
+  for (std::future<support::NewFile>& file : encoding) files.push_back(file.get());
   static std::atomic<bool> warned(false);
   const std::string unmarked = support::write_together(files);
   if (!unmarked.empty() && !warned.exchange(true)) report("warning: cannot resume: " + unmarked);
