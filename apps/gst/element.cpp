@@ -9,6 +9,7 @@
 #include "apps/gst/caps.h"
 #include "apps/gst/converter.h"
 #include "apps/gst/latency.h"
+#include "apps/gst/sender.h"
 #include "cstereo/spelling.h"
 #include "lib/capture/media_pipeline.h"
 
@@ -24,6 +25,8 @@ struct State {
 
   // These belong to the streaming thread, between start and stop.
   std::unique_ptr<Converter> converter;
+  std::unique_ptr<Sender> sender;
+  int arrivals = 0;  // Since the last frame that was sent. QoS drops some.
   GstVideoInfo input, output;
   std::array<CameraState, 2> cameras{};
 };
@@ -78,6 +81,8 @@ void get_property(GObject* element, guint id, GValue* value, GParamSpec*) {
 }
 
 gboolean stop(GstBaseTransform* element) {
+  state_of(element).sender.reset();
+  state_of(element).arrivals = 0;
   state_of(element).converter.reset();
   state_of(element).cameras = {};
   state_of(element).settings.stop();
@@ -88,6 +93,7 @@ gboolean start(GstBaseTransform* element) {
   State& state = state_of(element);
   const bool started = attempt(element, [&] {
     state.settings.start();
+    state.sender.reset(new Sender(element->srcpad));
     state.converter.reset(
         new Converter(state.settings.setup(), state.settings.options(),
                       [element](const std::string& note) { warn(element, note); }));
@@ -129,6 +135,7 @@ GstCaps* fixate_caps(GstBaseTransform* element, GstPadDirection direction, GstCa
 
 gboolean set_caps(GstBaseTransform* element, GstCaps* input, GstCaps* output) {
   return attempt(element, [&] {
+    if (state_of(element).sender) state_of(element).sender->wait();
     state_of(element).input = capture::info_of(input);
     state_of(element).output = capture::info_of(output);
   });
@@ -147,6 +154,7 @@ GstClockTime upstream_latency(GstBaseTransform* element) {
 
 // A frame that waits for the matcher is not lost, so the greatest latency grows as the least does.
 gboolean answer_query(GstBaseTransform* element, GstPadDirection direction, GstQuery* query) {
+  if (GST_QUERY_IS_SERIALIZED(query) && state_of(element).sender) state_of(element).sender->wait();
   if (!GST_BASE_TRANSFORM_CLASS(parent_class)->query(element, direction, query)) return FALSE;
   if (GST_QUERY_TYPE(query) != GST_QUERY_LATENCY || direction != GST_PAD_SRC) return TRUE;
   gboolean live = FALSE;
@@ -158,7 +166,21 @@ gboolean answer_query(GstBaseTransform* element, GstPadDirection direction, GstQ
   return TRUE;
 }
 
+// An event in the stream goes after the last frame. Upstream never hears the answer to the very
+// last one, so it cannot report a refusal.
+void keep_in_order(GstBaseTransform* element, Sender& sender, GstEventType type) {
+  const GstFlowReturn flow = sender.wait();
+  if (type == GST_EVENT_FLUSH_STOP || type == GST_EVENT_SEGMENT) sender.restart();
+  if (type != GST_EVENT_EOS || (flow >= GST_FLOW_EOS && flow != GST_FLOW_NOT_LINKED)) return;
+  attempt(element, [&] {
+    throw Error(std::string("the last frame was refused: ") + gst_flow_get_name(flow));
+  });
+}
+
 gboolean sink_event(GstBaseTransform* element, GstEvent* event) {
+  if (GST_EVENT_IS_SERIALIZED(event) && state_of(element).sender) {
+    keep_in_order(element, *state_of(element).sender, GST_EVENT_TYPE(event));
+  }
   // One comes after every seek, and between the clips of a playlist.
   if (GST_EVENT_TYPE(event) == GST_EVENT_SEGMENT && state_of(element).converter) {
     state_of(element).converter->note_cut();
@@ -210,6 +232,24 @@ void follow_latency(GstBaseTransform* element, GstBuffer* frame, GstClockTimeDif
   gst_element_post_message(GST_ELEMENT(element), gst_message_new_latency(GST_OBJECT(element)));
 }
 
+void count_arrival(GstBaseTransform* element, GstBuffer*) {
+  ++state_of(element).arrivals;
+}
+
+// The base class is told that the frame was dropped, or it would push it too. So its bookkeeping
+// is done here.
+GstFlowReturn send(GstBaseTransform* element, GstBuffer* frame) {
+  State& state = state_of(element);
+  if (state.arrivals > 1) GST_BUFFER_FLAG_SET(frame, GST_BUFFER_FLAG_DISCONT);
+  state.arrivals = 0;
+  if (GST_BUFFER_PTS_IS_VALID(frame) && element->segment.format == GST_FORMAT_TIME) {
+    const GstClockTime length = GST_BUFFER_DURATION_IS_VALID(frame) ? frame->duration : 0;
+    element->segment.position = frame->pts + length;
+  }
+  const GstFlowReturn last = state.sender->send(gst_buffer_ref(frame));
+  return last == GST_FLOW_OK ? GST_BASE_TRANSFORM_FLOW_DROPPED : last;
+}
+
 // GstVideoFilter's own answers a buffer that it cannot map by sending on the recycled output
 // buffer, which holds an old map.
 GstFlowReturn transform(GstBaseTransform* element, GstBuffer* input, GstBuffer* output) {
@@ -224,7 +264,9 @@ GstFlowReturn transform(GstBaseTransform* element, GstBuffer* input, GstBuffer* 
                     output);
     follow_latency(element, input, gst_util_get_timestamp() - began + frame.period_ns);
   });
-  return done ? GST_FLOW_OK : GST_FLOW_ERROR;
+  GstFlowReturn flow = GST_FLOW_ERROR;
+  if (done) attempt(element, [&] { flow = send(element, output); });
+  return flow;
 }
 
 void finalize(GObject* element) {
@@ -243,6 +285,7 @@ void add_pad(GstElementClass* element_class, const char* name, GstPadDirection d
 void init_instance(GTypeInstance* element, gpointer) noexcept {
   // NOLINTNEXTLINE(bugprone-unhandled-exception-at-new)
   reinterpret_cast<Element*>(element)->state = new State;
+  gst_pad_set_getrange_function(GST_BASE_TRANSFORM_SRC_PAD(element), nullptr);  // It only pushes.
 }
 
 void init_class(gpointer type, gpointer) noexcept {
@@ -268,6 +311,7 @@ void init_class(gpointer type, gpointer) noexcept {
   base->set_caps = set_caps;
   base->query = answer_query;
   base->sink_event = sink_event;
+  base->before_transform = count_arrival;
   base->transform = transform;
 }
 

@@ -223,6 +223,48 @@ TEST_F(Element, AddsItsOwnTimeToTheLatency) {
   EXPECT_EQ(most, least + 2);
 }
 
+// A paused sink holds on to its first frame, as one that synchronises does until that is due.
+TEST_F(Element, MatchesOnWhileItsSinkWaitsAndGoesOnAfterASeek) {
+  const capture::MediaPipeline pipeline(
+      "videotestsrc num-buffers=9 ! video/x-raw,format=GRAY8,width=96,height=32,framerate=10/1" +
+      std::string(kElement) + " ! appsink name=sink sync=false");
+  const Owned<GstPad> input = capture::pad_of(pipeline.element("stereo"), "sink");
+  const auto reaches = [&](gint64 time) {
+    for (int tries = 0; tries < 60000; ++tries) {
+      gint64 position = -1;
+      if (gst_pad_query_position(input.get(), GST_FORMAT_TIME, &position) && position == time) {
+        return true;
+      }
+      std::this_thread::sleep_for(std::chrono::milliseconds(1));
+    }
+    return false;
+  };
+  gst_element_set_state(pipeline.get(), GST_STATE_PAUSED);
+  gst_element_get_state(pipeline.get(), nullptr, nullptr, 60 * GST_SECOND);
+  ASSERT_TRUE(reaches(200 * GST_MSECOND));
+  ASSERT_TRUE(
+      gst_element_seek_simple(pipeline.get(), GST_FORMAT_TIME, GST_SEEK_FLAG_FLUSH, GST_SECOND));
+  gst_element_set_state(pipeline.get(), GST_STATE_PLAYING);
+  for (GstClockTime time = GST_SECOND; time < 1300 * GST_MSECOND; time += 100 * GST_MSECOND) {
+    const Owned<GstSample> sample(gst_app_sink_pull_sample(GST_APP_SINK(pipeline.element("sink"))));
+    ASSERT_NE(sample, nullptr);
+    GstBuffer* const buffer = gst_sample_get_buffer(sample.get());
+    EXPECT_EQ(GST_BUFFER_PTS(buffer), time);
+    EXPECT_EQ(GST_BUFFER_FLAG_IS_SET(buffer, GST_BUFFER_FLAG_DISCONT) != 0, time == GST_SECOND);
+  }
+}
+
+TEST_F(Element, TellsOfARefusalOfItsLastFrame) {
+  capture::MediaPipeline unlinked(
+      "videotestsrc num-buffers=1 ! video/x-raw,format=GRAY8,width=96,height=32" +
+      std::string(kElement));
+  unlinked.set_state(GST_STATE_PLAYING);
+  const auto read_messages = [&] {
+    for (int i = 0; i < 60; ++i) unlinked.wait_for_end(std::chrono::seconds(1));
+  };
+  EXPECT_TRUE(contains(error_of(read_messages), "not-linked"));
+}
+
 TEST(Latency, RisesAtOnceAndSettlesJustAboveTheUsualSlowFrame) {
   constexpr GstClockTime kMs = GST_MSECOND;
   gst::Latency latency;
