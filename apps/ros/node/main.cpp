@@ -1,5 +1,6 @@
-// cstereo_ros: a ROS 1 node that stands in for stereo_image_proc. All of it runs on one thread.
-// Its parts are headers, because ROS's own take long to compile.
+// cstereo_ros: a ROS 1 node that stands in for stereo_image_proc. The main thread receives and
+// matches a pair while another publishes the last one's images and cloud.
+// The node's parts are headers, because ROS's own take long to compile.
 #include <ros/callback_queue.h>
 #include <ros/ros.h>
 
@@ -8,6 +9,7 @@
 #include "apps/ros/node/outputs.h"
 #include "cstereo/io.h"
 #include "lib/base/size_text.h"
+#include "lib/base/worker.h"
 
 namespace cstereo {
 namespace robot {
@@ -54,16 +56,23 @@ class StereoNode {
     const auto time_ns = static_cast<std::int64_t>(left.image->header.stamp.toNSec());
     TimedPair pair(left_picture.input(), right_picture.input(), time_ns);
     pair.capture_time_ns = time_ns;
-    const Frame frame = pipeline_.process(pair, stereo_topics_.choose());
+    const StereoTopics::Choice wanted = stereo_topics_.choose();
+    const Frame frame = pipeline_.process(pair, wanted.outputs);
     for (const Notice& notice : frame.notices) ROS_WARN("%s", notice.text.c_str());
     std_msgs::Header header = left.image->header;
     if (!left.info->header.frame_id.empty()) header.frame_id = left.info->header.frame_id;
-    stereo_topics_.publish(header, frame);
+
+    // The scans go at once, since a robot waits for them and they are small.
+    for (const StereoTopics::Topic* topic : wanted.scans) topic->send(header, frame);
+    stereo_topics_.publish_fault(frame);
+    publishing_.start([=] {
+      for (const StereoTopics::Topic* topic : wanted.others) topic->send(header, frame);
+      if (cameras_.empty()) return;
+      const RectifyMaps* maps = frame.options.rectification.get();
+      cameras_[0].publish(left.image->header, left_picture, maps ? &maps->left : nullptr);
+      cameras_[1].publish(right.image->header, right_picture, maps ? &maps->right : nullptr);
+    });
     diagnostics_.note_frame(frame, header.stamp);
-    if (cameras_.empty()) return;
-    const RectifyMaps* maps = frame.options.rectification.get();
-    cameras_[0].publish(left.image->header, left_picture, maps ? &maps->left : nullptr);
-    cameras_[1].publish(right.image->header, right_picture, maps ? &maps->right : nullptr);
   }
 
   void calibrate(const CameraInfo& left, const CameraInfo& right) {
@@ -94,6 +103,7 @@ class StereoNode {
   CameraInfo left_camera_ = CameraInfo(), right_camera_ = CameraInfo();
   cv::Size size_;
   std::string last_problem_;
+  Worker publishing_;  // Last, so that it is the first to go.
 };
 
 }  // namespace

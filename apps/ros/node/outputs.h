@@ -67,10 +67,21 @@ class CameraTopics {
 /// The topics that are made of a Frame. Their messages are kept from frame to frame.
 class StereoTopics {
  public:
+  struct Topic {
+    ros::Publisher publisher;
+    unsigned needs;
+    std::function<void(const std_msgs::Header&, const Frame&)> send;
+  };
+
+  /// Those that have subscribers, which come on another thread. So this decides for one frame.
+  struct Choice {
+    std::vector<const Topic*> scans, others;
+    unsigned outputs = 0;
+  };
+
   StereoTopics(Audience& audience, const std::string& scan_frame_id)
       : fault_(audience.advertise<std_msgs::String>("camera_fault")) {
     using sensor_msgs::Image;
-    // The scans are first, since a robot waits for them and they are small.
     add_scan(audience, "scan", scan_frame_id, marking_ranges);
     add_scan(audience, "scan_clear", scan_frame_id, clearing_ranges);
     add<stereo_msgs::DisparityImage>(audience, "disparity", Frame::kDisparity,
@@ -90,33 +101,23 @@ class StereoTopics {
     });
   }
 
-  /// The outputs that have subscribers. Those come on another thread, so this decides for a frame.
-  unsigned choose() {
-    unsigned outputs = 0;
-    for (Topic& topic : topics_) {
-      topic.wanted = Audience::listens_to(topic.publisher);
-      if (topic.wanted) outputs |= topic.needs;
+  Choice choose() const {
+    Choice choice;
+    for (const Topic& topic : topics_) {
+      if (!Audience::listens_to(topic.publisher)) continue;
+      (topic.needs == Frame::kScan ? choice.scans : choice.others).push_back(&topic);
+      choice.outputs |= topic.needs;
     }
-    return outputs;
+    return choice;
   }
 
-  void publish(const std_msgs::Header& header, const Frame& frame) {
-    for (Topic& topic : topics_) {
-      if (topic.wanted) topic.send(header, frame);
-    }
+  void publish_fault(const Frame& frame) const {
     std_msgs::String fault;
     fault.data = frame.camera_fault;
     fault_.publish(fault);
   }
 
  private:
-  struct Topic {
-    ros::Publisher publisher;
-    unsigned needs;
-    std::function<void(const std_msgs::Header&, const Frame&)> send;
-    bool wanted;
-  };
-
   template <typename Message>
   void add(Audience& audience, const char* name, unsigned needs,
            void (*fill)(Message&, const Frame&)) {
@@ -127,7 +128,7 @@ class StereoTopics {
       fill(message, frame);
       publisher.publish(message);
     };
-    topics_.push_back({publisher, needs, send, false});
+    topics_.push_back({publisher, needs, send});
   }
 
   // At a camera's fault there is no message, and the silence stops a robot that watches its rate.
@@ -142,7 +143,7 @@ class StereoTopics {
       fill_scan(message, frame.scan, ranges_of(frame.scan));
       publisher.publish(message);
     };
-    topics_.push_back({publisher, Frame::kScan, send, false});
+    topics_.push_back({publisher, Frame::kScan, send});
   }
 
   static void fill_disparity_and_baseline(stereo_msgs::DisparityImage& message,

@@ -1,6 +1,5 @@
 """A Frame's images, clouds and cameras as messages."""
 
-import array
 from typing import Any, Dict
 
 import numpy as np
@@ -12,18 +11,16 @@ import cstereo
 ENCODINGS = {"uint8": "mono8", "uint16": "16UC1", "float32": "32FC1"}
 
 
-def sequence_of(values: Any, code: str = "B") -> "array.array[Any]":
-    """rclpy copies an array.array in one go, and any other sequence value by value."""
-    sequence = array.array(code)
-    sequence.frombytes(values.ravel().data.cast("B"))
-    return sequence
+def lend(values: Any, message: Any) -> None:
+    """The setter of `data` would copy them, though rclpy publishes any buffer as it is."""
+    message._data = values.ravel().view(np.uint8).data
 
 
 def image_of(pixels: Any, header: Any) -> Any:
     height, width = pixels.shape[:2]
     image = Image(header=header, height=height, width=width, step=pixels.strides[0])
     image.encoding = "bgr8" if pixels.ndim == 3 else ENCODINGS[pixels.dtype.name]
-    image.data = sequence_of(pixels)
+    lend(pixels, image)
     return image
 
 
@@ -34,7 +31,8 @@ def cloud_of(points: Any, header: Any) -> Any:
         PointField(name=name, offset=4 * index, datatype=PointField.FLOAT32, count=1)
         for index, name in enumerate(["x", "y", "z", "rgb"])
     ]
-    cloud.point_step, cloud.row_step, cloud.data = 16, 16 * width, sequence_of(points)
+    cloud.point_step, cloud.row_step = 16, 16 * width
+    lend(points, cloud)
     return cloud
 
 

@@ -1,7 +1,8 @@
 """A Frame's scan as messages: two laser scans, their frame, and a cloud of the obstacles."""
 
+import array
 from math import cos, inf, radians, sin
-from typing import Any, Dict, NamedTuple, Tuple
+from typing import Any, Dict, List, NamedTuple, Tuple
 
 import numpy as np
 from geometry_msgs.msg import Quaternion, Transform, TransformStamped, Vector3
@@ -13,7 +14,7 @@ from tf2_msgs.msg import TFMessage
 
 import cstereo
 
-from .images import cloud_of, sequence_of
+from .images import cloud_of
 
 # Nav2 holds a scan until its transform is known 50 ms past its stamp. Left to the next frame, that
 # would delay every scan, and lose those of a slow camera.
@@ -67,6 +68,11 @@ def heights_of(frame: cstereo.Frame, settings: Dict[str, Any]) -> Tuple[float, f
     return (lowest_m, highest_m) if frame.ground.known else (-inf, inf)
 
 
+def along(axis: List[float], points: Any) -> Any:
+    """As a product of matrices, it would wake BLAS's threads, which then spin on every core."""
+    return axis[0] * points[:, 0] + axis[1] * points[:, 1] + axis[2] * points[:, 2]
+
+
 class Navigation:
     """Each method makes a topic's message of a Frame and its header.
 
@@ -118,20 +124,22 @@ class Navigation:
         settings = self._pipeline.settings
         pose = pose_of(frame, settings)
         lowest_m, highest_m = heights_of(frame, settings)
+        ahead, left, up = pose.axes().tolist()
         points = frame.points.reshape(-1, 4)
-        points = points.compress(np.isfinite(points[:, 2]), axis=0)
-        x, y, z = points[:, :3].T.copy()
-        ahead_m, left_m, up_m = (a * x + b * y + c * z for a, b, c in pose.axes().tolist())
+        with np.errstate(invalid="ignore"):  # An unknown point's NaN fails both tests.
+            up_m = along(up, points)
+            within = (lowest_m - pose.height_m <= up_m) & (up_m <= highest_m - pose.height_m)
+        points = points.compress(within, axis=0)
+        ahead_m, left_m = along(ahead, points), along(left, points)
         angles_rad = np.arctan2(left_m, ahead_m) - float(scan.angles_rad[0])
         beams = np.rint(angles_rad / scan.angle_step_rad).astype(int)
         nearest_m = scan.ranges_m.take(beams, mode="clip") * (1 - RANGE_SCATTER)
         keep = np.sqrt(ahead_m**2 + left_m**2) >= nearest_m
-        keep &= (lowest_m - pose.height_m <= up_m) & (up_m <= highest_m - pose.height_m)
         return cloud_of(points.compress(keep, axis=0)[np.newaxis], header)
 
     def _laser_scan(self, scan: cstereo.Scan, ranges_m: Any, header: Any) -> Any:
         message = LaserScan(header=Header(stamp=header.stamp, frame_id=self._frame_id))
         message.angle_min, message.angle_max = map(float, scan.angles_rad[[0, -1]])
         message.angle_increment, message.range_max = scan.angle_step_rad, scan.range_max_m
-        message.ranges = sequence_of(ranges_m.astype(np.float32), "f")
+        message.ranges = array.array("f", ranges_m.astype(np.float32).tobytes())
         return message

@@ -1,5 +1,6 @@
-"""The main thread matches and publishes. Another receives images and changes of parameters."""
+"""The main thread matches. One more receives images and parameters, and another publishes."""
 
+import ctypes
 import signal
 import threading
 from concurrent.futures import ThreadPoolExecutor
@@ -14,7 +15,7 @@ import cstereo
 
 from .diagnostics import Diagnostics
 from .inputs import WAIT_S, BadPair, CameraInput, TopicInput
-from .outputs import Outputs, publish
+from .outputs import Outputs
 from .parameters import Parameters
 
 Input = Union[CameraInput, TopicInput]
@@ -33,7 +34,7 @@ def match_next(node: Any, source: Input, outputs: Outputs, diagnostics: Diagnost
         return diagnostics.note_problem(str(error))
     if result is not None:
         frame, header = result
-        publish(topics, frame, header)
+        outputs.publish(topics, frame, header)
         diagnostics.note_frame(frame, header, bool(needs))
         for notice in frame.notices:
             node.get_logger().warning(notice)
@@ -57,7 +58,7 @@ def run(node: Any, stop: threading.Event) -> None:
     source = kind(node, pipeline, parameters)
     diagnostics = Diagnostics(node, source.name, source.losses)
     parameters.control(pipeline)
-    with closing(source), ExitStack() as serving, ThreadPoolExecutor(1) as thread:
+    with closing(source), closing(outputs), ExitStack() as serving, ThreadPoolExecutor(1) as thread:
         if parameters.own["web"]:
             page = cstereo.WebPage(pipeline, parameters.own["web"], change=parameters.set)
             node.get_logger().info(f"the view is at {serving.enter_context(page).url}")
@@ -70,7 +71,17 @@ def run(node: Any, stop: threading.Event) -> None:
         spinning.result()
 
 
+def keep_freed_memory() -> None:
+    """ROS copies a message several times, each into a new block. glibc would hand such large blocks
+    back to the kernel, which then takes longer to clear their pages than the copies take.
+    """
+    trim_threshold, mmap_max, arena_max = -1, -4, -8  # As in malloc.h.
+    for parameter, value in (trim_threshold, -1), (mmap_max, 0), (arena_max, 1):
+        ctypes.CDLL(None).mallopt(parameter, value)
+
+
 def main() -> int:
+    keep_freed_memory()
     stop = threading.Event()
     for number in signal.SIGINT, signal.SIGTERM:
         signal.signal(number, lambda *_: stop.set())
