@@ -76,6 +76,17 @@ def pipeline(place: Place, trial: Trial) -> Cost:
     return time_calls(lambda number: process(*pairs[number % LOOP], "depth_m"), trial.seconds)
 
 
+def pipeline_in_halves(trial: Trial) -> Cost:
+    pipeline = make_pipeline(trial)
+
+    def step(number: int) -> None:
+        pipeline.submit(*trial.footage.pair(number), "depth_m")
+        if pipeline.in_flight == 2:
+            pipeline.receive()
+
+    return time_calls(step, trial.seconds)
+
+
 def camera(trial: Trial) -> Cost:
     cstereo = module("cstereo")
     if not cstereo.system_info().reads_rigs:
@@ -116,5 +127,6 @@ PYTHON = [
     Way("python-gpu-out", "the same with `out`", partial(matcher, on_gpu, True)),
     Way("python-pipeline", "Python `Pipeline`, NumPy to depth", partial(pipeline, on_host)),
     Way("python-pipeline-gpu", "the same from GPU arrays", partial(pipeline, on_gpu)),
+    Way("python-in-flight", "or from NumPy, with two pairs in flight", pipeline_in_halves),
     Way("python-camera", "Python `Camera`, depth", camera),
 ]

@@ -17,6 +17,11 @@ from trial import ROOT, Cost, Failed, Trial, Way, python_path, python_with, time
 
 HERE = Path(__file__).resolve().parent
 
+# Otherwise the client is slower than the node, for the page faults of each cloud that it receives.
+KEEP_MEMORY = (
+    "glibc.malloc.mmap_max=0:glibc.malloc.trim_threshold=0xffffffff:glibc.malloc.arena_max=1"
+)
+
 
 @contextmanager
 def running(trial: Trial, environment: dict[str, str], *words: object) -> Iterator[int]:
@@ -51,7 +56,7 @@ def drive(
         "node": node,
     }
     client = [python, HERE / "ros_client.py", json.dumps(order)]
-    time_command(trial, *client, pairs=1, meanwhile=None, **environment)
+    time_command(trial, *client, pairs=1, meanwhile=None, **environment, GLIBC_TUNABLES=KEEP_MEMORY)
     return Cost(*json.loads((trial.scratch / "cost.json").read_text()))
 
 

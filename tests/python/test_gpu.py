@@ -68,6 +68,25 @@ def test_gpu_results_are_where_the_left_image_is(matcher, pair, expected):
     assert np.array_equal(matcher.compute(pair[0], OnDevice(pair[1])), expected)
 
 
+def test_gpu_uses_a_maps_memory_again_only_once_it_is_gone(matcher, pair, expected):
+    def address_of(array):
+        return array.__cuda_array_interface__["data"][0]
+
+    left, right = map(OnDevice, pair)
+    kept, other = matcher.compute(left, right), matcher.compute(right, left)
+    address = address_of(other)
+    del other
+    assert address_of(matcher.compute(right, left)) == address != address_of(kept)
+    assert np.array_equal(download(kept), expected)
+
+
+def test_gpu_pipeline_keeps_the_arrays_of_its_pairs_in_flight(options, pair, expected):
+    pipeline = cstereo.Pipeline(options, backend="cuda")
+    for _ in range(3):
+        pipeline.submit(*map(OnDevice, pair), origin="stills")
+    assert all(np.array_equal(pipeline.receive().disparity, expected) for _ in range(3))
+
+
 def test_gpu_fills_device_outputs(matcher, options, geometry, pair):
     host = {
         "out": np.zeros((90, 160), np.int16),

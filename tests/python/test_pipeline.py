@@ -38,6 +38,22 @@ def test_an_array_keeps_its_pixels_without_its_frame(options, pair, expected):
     assert np.array_equal(disparity, expected)
 
 
+def test_pairs_in_flight_come_back_in_order_with_their_own_outputs(options, pair, expected):
+    pipeline = cstereo.Pipeline(options)
+    pipeline.submit(*pair, time_ns=1)
+    with pytest.raises(cstereo.Error, match="90"):
+        pipeline.submit(pair[0], pair[1][:50], "confidence")
+    pipeline.submit(*pair, "left", time_ns=2)
+    with pytest.raises(cstereo.Error, match="in flight"):
+        pipeline.process(*pair)
+    assert pipeline.in_flight == 2
+    first, second = pipeline.receive(), pipeline.receive()
+    assert (first.time_ns, first.left, second.time_ns, second.disparity) == (1, None, 2, None)
+    assert np.array_equal(first.disparity, expected) and np.array_equal(second.left, pair[0])
+    with pytest.raises(cstereo.Error, match="no pair is in flight"):
+        pipeline.receive()
+
+
 def test_health_and_notices(options, pair):
     pipeline = cstereo.Pipeline(options)
     good = pipeline.process(*pair)

@@ -4,7 +4,9 @@ NumPy's __array_interface__ and __cuda_array_interface__ describe memory with th
 reader serves both.
 """
 
-from typing import TYPE_CHECKING, Any, Dict, List, Optional, Tuple, Union
+import weakref
+from collections import deque
+from typing import TYPE_CHECKING, Any, Deque, Dict, List, Optional, Tuple, Union
 
 import numpy as np
 
@@ -30,10 +32,10 @@ WHOLE_DEVICE = 0  # The interface allows no stream 0.
 class DeviceArray:
     """A result on the GPU. cupy.asarray and torch.as_tensor take it without a copy."""
 
-    def __init__(self, device: int, shape: Shape, dtype: "np.dtype[Any]") -> None:
+    def __init__(self, memory: _core.DeviceMemory, shape: Shape, dtype: "np.dtype[Any]") -> None:
         self.shape = shape
         self.dtype = dtype
-        self._memory = _core.DeviceMemory(device, int(np.prod(shape)) * dtype.itemsize)
+        self._memory = memory
 
     @property
     def __cuda_array_interface__(self) -> Dict[str, Any]:
@@ -45,6 +47,24 @@ class DeviceArray:
             "strides": None,
             "stream": None,  # It is complete when the user gets it.
         }
+
+
+class DeviceArrays:
+    """Makes arrays on one GPU. It uses the memory of those that are gone, as allocating is slow."""
+
+    def __init__(self) -> None:
+        self._spare: Deque[Tuple[int, _core.DeviceMemory]] = deque(maxlen=2)
+
+    def new(self, device: int, shape: Shape, dtype: "np.dtype[Any]") -> DeviceArray:
+        size = int(np.prod(shape)) * dtype.itemsize
+        spare_size, memory = self._spare.pop() if self._spare else (0, None)
+        if memory is not None and spare_size == size:
+            _core.wait_for(device, WHOLE_DEVICE)  # Work on the last array may still be queued.
+        else:
+            memory = _core.DeviceMemory(device, size)
+        array = DeviceArray(memory, shape, dtype)
+        weakref.finalize(array, self._spare.append, (size, memory))
+        return array
 
 
 class View:
@@ -69,6 +89,12 @@ class View:
         self._strides: Optional[Shape] = interface.get("strides")
         # A producer that has no such key, as PyTorch, may have work queued on any stream.
         self.stream: Optional[int] = interface.get("stream", WHOLE_DEVICE)
+
+    def require(self, shape: Shape, dtype: "np.dtype[Any]") -> None:
+        if self.dtype != dtype:
+            raise TypeError(f"{self.name} has the dtype {self.dtype}, but must have {dtype}")
+        if self.shape != shape:
+            raise ValueError(f"{self.name} has the shape {self.shape}, but must have {shape}")
 
     def pitch(self) -> Optional[int]:
         """Bytes from row to row; None unless rows are packed and aligned, and run downwards."""
@@ -144,10 +170,7 @@ def input_view(name: str, array: "Array", colour_order: str) -> Tuple[View, str]
 
 def output_view(name: str, array: "Array", shape: Shape, dtype: "np.dtype[Any]") -> View:
     view = View(name, array)
-    if view.dtype != dtype:
-        raise TypeError(f"{name} has the dtype {view.dtype}, but must have {dtype}")
-    if view.shape != shape:
-        raise ValueError(f"{name} has the shape {view.shape}, but must have {shape}")
+    view.require(shape, dtype)
     if view.read_only:
         raise ValueError(f"{name} is read-only")
     return view

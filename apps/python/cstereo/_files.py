@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING, Any, Dict, Mapping, Optional
 
 import numpy as np
 
-from ._arrays import Shape, View, input_view, output_view
+from ._arrays import Shape, View, input_view
 from ._libraries import FileName, encoded, libraries
 from ._options import text_of, values_of
 from ._scan import Scan
@@ -29,7 +29,9 @@ def packed(name: str, array: "NDArray[Any]", dtype: type, pixel: Shape = ()) -> 
         raise TypeError(f"{name} is of type {type(array).__name__}, but must be a NumPy array")
     if array.ndim != 2 + len(pixel):
         raise ValueError(f"{name} has the shape {array.shape}, but must have {2 + len(pixel)} axes")
-    return output_view(name, np.array(array, order="C"), array.shape[:2] + pixel, np.dtype(dtype))
+    view = View(name, np.require(array, requirements=["C", "A"]))
+    view.require(array.shape[:2] + pixel, np.dtype(dtype))
+    return view
 
 
 def write_disparity(path: FileName, disparity: "NDArray[np.int16]") -> None:

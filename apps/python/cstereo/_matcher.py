@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any, Dict, Optional, Tuple, Union, overload
 import numpy as np
 
 from . import _core
-from ._arrays import DeviceArray, Gpu, Shape, View, input_view, output_view, require_apart
+from ._arrays import DeviceArrays, Gpu, Shape, View, input_view, output_view, require_apart
 from ._errors import Error, OptionError
 from ._options import Options, texts_of, values_of
 from ._rig import Geometry, Rig, core_rig
@@ -46,6 +46,7 @@ class Matcher:
         self._matcher = _core.Matcher(texts, core_rig(rig))
         self._options = Options(**values_of(self._matcher.options()))
         self._gpu = Gpu(self._options.backend, self.fallback_reason)
+        self._device_maps = DeviceArrays()
         self._lock = threading.Lock()
 
     @property
@@ -148,5 +149,6 @@ class Matcher:
     def _new_map(self, shape: Shape, left: View) -> "Array":
         dtype = OUTPUTS["out"][0]
         if left.on_device:
-            return DeviceArray(self._gpu.device_for(left), shape, dtype)
+            with self._lock:
+                return self._device_maps.new(self._gpu.device_for(left), shape, dtype)
         return np.empty(shape, dtype)

@@ -1,8 +1,9 @@
 """Timed pairs in; Frames out, with their health."""
 
 import threading
+from collections import deque
 from types import SimpleNamespace
-from typing import TYPE_CHECKING, Any, Dict, Iterable, NamedTuple, Optional, Tuple, Union
+from typing import TYPE_CHECKING, Any, Deque, Dict, Iterable, NamedTuple, Optional, Tuple, Union
 
 import numpy as np
 
@@ -144,16 +145,21 @@ class Pipeline:
         **settings: Any,
     ) -> None:
         self._pipeline = _core.Pipeline(texts_of(options, settings), live)
-        self._gpu = Gpu(self._pipeline.settings()["backend"])
+        self._note_settings()
         self._lock = threading.Lock()
+        self._in_flight: Deque[Tuple[int, Any]] = deque()  # The outputs' flags, and the images.
         self._page: Any = None  # A WebPage attaches itself here.
         self.set_rig(rig)
 
     @property
     def settings(self) -> Dict[str, Any]:
-        """Every setting as it was given, with the backend that "auto" chose."""
-        with self._lock:
-            return values_of(self._pipeline.settings())
+        """Every setting as it was given, with the backend that "auto" chose. It never waits."""
+        return dict(self._settings)
+
+    @property
+    def in_flight(self) -> int:
+        """How many pairs were submitted and not yet received."""
+        return len(self._in_flight)
 
     def set_rig(self, rig: Union[Rig, Geometry, None]) -> None:
         """The next pairs are of this rig, and all that was learnt of the last one is forgotten."""
@@ -174,7 +180,7 @@ class Pipeline:
             self._pipeline.set_settings({**self._pipeline.settings(), **texts})
             if self._page:
                 self._page.show_settings(self._pipeline.settings())
-            self._gpu = Gpu(self._pipeline.settings()["backend"])
+            self._note_settings()
 
     def process(
         self,
@@ -196,25 +202,76 @@ class Pipeline:
         repeat without being taken for a stall, and with "stills" either image may. A "video"
         waits for self-calibration, so that every replay gives the same maps.
         """
-        if origin not in ORIGINS:
-            raise OptionError(f"origin is {origin!r}, but must be one of {', '.join(ORIGINS)}")
-        flags = flags_of(outputs)
-        pair = [input_view("left", left, colour_order), input_view("right", right, colour_order)]
-        images = [(view.pixels(), pixel_format) for view, pixel_format in pair]
-        self._gpu.wait_for([view for view, _ in pair])
-        times = time_ns, capture_time_ns
-        timed = _core.Pair(images[0], images[1], *times, after_cut, ORIGINS.index(origin))
-        return self._process(timed, flags)
+        flags, times = flags_of(outputs), (time_ns, capture_time_ns)
+        pair, _images = self._timed(left, right, times, after_cut, origin, colour_order)
+        return self._process(pair, flags)
+
+    def submit(
+        self,
+        left: "Array",
+        right: "Array",
+        outputs: Union[str, Iterable[str]] = "disparity",
+        *,
+        time_ns: int = 0,
+        capture_time_ns: int = 0,
+        after_cut: bool = False,
+        origin: str = "camera",
+        colour_order: str = "bgr",
+    ) -> None:
+        """The first half of `process`. With two pairs in flight, a GPU copies one as it matches the
+        other. There may be four. Arrays on the GPU must not change until their Frame is received.
+        """
+        flags, times = flags_of(outputs), (time_ns, capture_time_ns)
+        pair, images = self._timed(left, right, times, after_cut, origin, colour_order)
+        with self._lock:
+            self._in_flight.append((flags, images))  # A Ctrl-C comes only after the next call.
+            try:
+                self._pipeline.submit(pair, flags, self._watched)
+            except Exception:
+                self._in_flight.pop()
+                raise
+
+    def receive(self) -> Frame:
+        """The second half: waits for the Frame of the oldest pair in flight."""
+        with self._lock:
+            flags, _images = self._in_flight.popleft() if self._in_flight else (0, None)
+            frame, whole = self._pipeline.receive(flags)
+            self._show(whole)
+        return frame_of(frame)
 
     def finish(self) -> Tuple[str, ...]:
         """After the last pair: waits for a health check, and returns the notices that are left."""
         with self._lock:
             return tuple(self._pipeline.finish())
 
+    def _note_settings(self) -> None:
+        self._settings = values_of(self._pipeline.settings())
+        self._gpu = Gpu(self._settings["backend"])
+
+    def _timed(
+        self,
+        left: "Array",
+        right: "Array",
+        times_ns: Tuple[int, int],
+        after_cut: bool,
+        origin: str,
+        colour_order: str,
+    ) -> Tuple[_core.Pair, Any]:
+        """The pair, and what keeps its pixels alive."""
+        if origin not in ORIGINS:
+            raise OptionError(f"origin is {origin!r}, but must be one of {', '.join(ORIGINS)}")
+        pair = [input_view("left", left, colour_order), input_view("right", right, colour_order)]
+        images = [(view.pixels(), pixel_format) for view, pixel_format in pair]
+        self._gpu.wait_for([view for view, _ in pair])
+        return _core.Pair(images[0], images[1], *times_ns, after_cut, ORIGINS.index(origin)), pair
+
     def _process(self, pair: _core.Pair, flags: int) -> Frame:
         with self._lock:
             frame, whole = self._pipeline.process(pair, flags, self._watched)
-            if self._page:
-                self._page.show(whole)
-            self._watched = self._page.outputs() if self._page else 0
+            self._show(whole)
         return frame_of(frame)
+
+    def _show(self, whole: _core.Frame) -> None:
+        if self._page:
+            self._page.show(whole)
+        self._watched = self._page.outputs() if self._page else 0

@@ -243,17 +243,38 @@ HeldPair make_pair(const Picture& left, const Picture& right, std::int64_t time_
   return {pair, nullptr};
 }
 
+unsigned with_shown_scan(unsigned outputs, const Options& options) {
+  return (outputs & Frame::kOverlay) != 0 && options.show_scan ? outputs | Frame::kScan : outputs;
+}
+
 // The Frame of the program's `outputs`, and the one that also has those for a page's viewers.
-std::pair<Frame, Frame> process(Pipeline& pipeline, const HeldPair& pair, unsigned outputs,
-                                unsigned watched) {
-  if ((outputs & Frame::kOverlay) != 0 && pipeline.options().show_scan) outputs |= Frame::kScan;
-  Frame whole;
-  without_gil([&] { whole = pipeline.process(pair.timed, outputs | watched); });
+std::pair<Frame, Frame> own_and_whole(Frame whole, unsigned outputs) {
+  outputs = with_shown_scan(outputs, whole.options);
   Frame own = whole;
   pipeline::keep_only(outputs, own);
   if ((outputs & Frame::kScan) == 0) own.scan = Scan();
   if ((outputs & (Frame::kScan | Frame::kGround)) == 0) own.ground = Ground();
   return {std::move(own), std::move(whole)};
+}
+
+// It is one call, so that a Ctrl-C cannot leave the pair in flight.
+std::pair<Frame, Frame> process(Pipeline& pipeline, const HeldPair& pair, unsigned outputs,
+                                unsigned watched) {
+  const unsigned all = with_shown_scan(outputs, pipeline.options()) | watched;
+  Frame whole;
+  without_gil([&] { whole = pipeline.process(pair.timed, all); });
+  return own_and_whole(std::move(whole), outputs);
+}
+
+void submit(Pipeline& pipeline, const HeldPair& pair, unsigned outputs, unsigned watched) {
+  const unsigned all = with_shown_scan(outputs, pipeline.options()) | watched;
+  without_gil([&] { pipeline.submit(pair.timed, all); });
+}
+
+std::pair<Frame, Frame> receive(Pipeline& pipeline, unsigned outputs) {
+  Frame whole;
+  without_gil([&] { whole = pipeline.receive(); });
+  return own_and_whole(std::move(whole), outputs);
 }
 
 py::list finish(Pipeline& pipeline) {
@@ -268,6 +289,8 @@ void bind_pipeline(py::module_& module) {
       .def(py::init(&make_pipeline))
       .def("finish", &finish)
       .def("process", &process)
+      .def("submit", &submit)
+      .def("receive", &receive)
       .def("set_rig", &set_rig)
       .def("set_greatest_disparity", &Pipeline::set_greatest_disparity)
       .def("settings", [](const Pipeline& self) { return settings_of(self.options()); })
