@@ -1,6 +1,7 @@
 """cstereo-bag, on bags that are written here. A disparity of 8 px is 2.5 m away."""
 
 import io
+import itertools
 
 import numpy as np
 import pytest
@@ -208,6 +209,32 @@ def test_what_is_no_bag_or_no_setting_is_named(run, tmp_path, pair):
     assert "p1 is 900" in run(bag.path, "-o", "maps", "--p1", 900, status=2)
     assert "own folder" in run(bag.path, "-o", "maps", "--depth", "maps", status=2)
     assert not (tmp_path / "maps").exists()
+
+
+def test_the_times_end_with_the_last_pair_that_was_written(run, tmp_path, pair, monkeypatch):
+    with Bag(tmp_path) as bag:
+        for number in range(5):
+            bag.pair(number, pair)
+
+    def rows_after(problem):
+        assert problem in run(bag.path, "-o", "maps", "--times", "t.csv", status=1)
+        return [row[:6] for row in (tmp_path / "t.csv").read_text().split()[1:]]
+
+    def write_until_full(path, view):
+        if path.endswith(b"000002.png"):
+            raise cstereo.Error("the disk is full")
+
+    with monkeypatch.context() as patch:
+        patch.setattr("cstereo._io.write_disparity", write_until_full)
+        assert rows_after("the disk is full") == ["000000", "000001"]
+
+    def stop_early(pairs, whole=cstereo._bag.Pairs.__iter__):
+        yield from itertools.islice(whole(pairs), 3)
+        raise cstereo.Error("the bag is damaged")
+
+    monkeypatch.setattr("cstereo._bag.Pairs.__iter__", stop_early)
+    assert rows_after("the bag is damaged") == ["000000", "000001", "000002"]
+    assert len(list((tmp_path / "maps").iterdir())) == 3
 
 
 def test_notices_name_the_commands_flags(run, tmp_path, pair):

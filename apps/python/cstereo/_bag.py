@@ -2,8 +2,10 @@
 
 import bisect
 import re
+from collections import deque
+from concurrent.futures import Executor, Future
 from pathlib import Path
-from typing import Any, Callable, Dict, Iterator, List, Optional, Sequence, Tuple
+from typing import Any, Callable, Deque, Iterable, Iterator, List, Optional, Sequence, Tuple
 
 from ._errors import Error, OptionError
 from .ros import Pair, Pairing, stamp_ns
@@ -101,12 +103,8 @@ def messages_on(
 class Infos:
     """A camera's CameraInfo over time. One may be recorded after its image, or only once."""
 
-    def __init__(self, reader: Any, topic: str, skip: Callable[[str], None]) -> None:
-        if topic not in topics_of(reader, INFO_TYPE):
-            raise OptionError(f"the bag has no CameraInfo on {topic}")
-        self._infos: Dict[int, Any] = {
-            stamp_ns(info): info for _, info in messages_on(reader, [topic], skip)
-        }
+    def __init__(self, infos: Iterable[Any]) -> None:
+        self._infos = {stamp_ns(info): info for info in infos}
         self._times_ns = sorted(self._infos)
 
     def of(self, image: Any) -> Any:
@@ -116,6 +114,15 @@ class Infos:
         return self._infos[self._times_ns[max(index - 1, 0)]]
 
 
+def read_infos(reader: Any, topics: Sequence[str], skip: Callable[[str], None]) -> List[Infos]:
+    """In one pass, since a bag's chunks hold the images too, and may have to be unpacked."""
+    for topic in topics:
+        if topic not in topics_of(reader, INFO_TYPE):
+            raise OptionError(f"the bag has no CameraInfo on {topic}")
+    found = list(messages_on(reader, topics, skip)) if topics else []
+    return [Infos(info for index, info in found if topics[index] == topic) for topic in topics]
+
+
 class Pairs:
     """Iterates over the pairs on two topics. `info_topics` is empty, or has one for each."""
 
@@ -123,7 +130,7 @@ class Pairs:
         self, reader: Any, topics: Topics, info_topics: Sequence[str], skip: Callable[[str], None]
     ) -> None:
         self.pairing = Pairing(approximate=True, queue_size=QUEUE_SIZE)
-        self._infos = [Infos(reader, topic, skip) for topic in info_topics]
+        self._infos = read_infos(reader, info_topics, skip)
         self._images = messages_on(reader, topics, skip)
 
     def __iter__(self) -> Iterator[Pair]:
@@ -131,3 +138,16 @@ class Pairs:
             for pair in self.pairing.add_image(side, image):
                 infos = [camera.of(its) for camera, its in zip(self._infos, pair)] or [None, None]
                 yield Pair(pair.left, pair.right, *infos)
+
+    def decoded(self, threads: Executor, ahead: int) -> "Iterator[Tuple[Pair, Future[Any]]]":
+        """Each pair with its images, which are decoded `ahead` pairs before they are due."""
+        waiting: "Deque[Tuple[Pair, Future[Any]]]" = deque()
+        try:
+            for pair in self:
+                waiting.append((pair, threads.submit(pair.images)))
+                if len(waiting) > ahead:
+                    yield waiting.popleft()
+        except Error:
+            yield from waiting  # They come before the damage.
+            raise
+        yield from waiting

@@ -2,98 +2,26 @@
 
 import argparse
 import contextlib
-import sys
+import os
 import time
+from concurrent.futures import Executor, ThreadPoolExecutor
 from pathlib import Path
-from typing import IO, Any, Callable, Dict, List, NamedTuple, Optional, Tuple
-
-import numpy as np
+from typing import Any, Dict, List, Optional
 
 from . import _bag, _core
+from ._bag_outputs import OUTPUTS, Writer, report
 from ._errors import CudaError, Error, OptionError
-from ._files import (
-    read_settings,
-    write_cloud,
-    write_depth,
-    write_disparity,
-    write_image,
-    write_scan,
-)
-from ._libraries import encoded, libraries
+from ._files import read_settings
+from ._libraries import libraries
 from ._options import option_table, values_of
 from ._pipeline import Frame, Pipeline
 from ._rig import rig_of_flags
-from .ros import MessageMatcher, Pair, image_of, stamp_ns
+from .ros import MessageMatcher, Pair, stamp_ns
 
 SECONDS_BETWEEN_LINES = 5
-TIMES_HEADER = "pair,time_ns,capture_time_ns\n"
 
-
-class Output(NamedTuple):
-    flags: Tuple[str, ...]
-    help: str
-    needs: Tuple[str, ...]  # Of a Frame's outputs, which `write` takes after the path.
-    write: Callable[..., None]
-    content: str  # What kind of file it may replace.
-    formats: Tuple[str, ...] = ("png",)
-    format_flag: str = ""
-
-
-def write_pair(path: Path, left: Any, right: Any) -> None:
-    write_image(path, np.hstack([left, right]))
-
-
-OUTPUTS = (
-    Output(
-        ("--output", "-o"),
-        "maps",
-        ("disparity",),
-        write_disparity,
-        "map",
-        ("png", "pfm"),
-        "--format",
-    ),
-    Output(("--confidence",), "confidence images", ("confidence",), write_image, "grey"),
-    Output(
-        ("--depth",),
-        "depth images",
-        ("depth_m",),
-        write_depth,
-        "map",
-        ("png", "pfm"),
-        "--depth-format",
-    ),
-    Output(
-        ("--cloud",),
-        "point clouds",
-        ("points",),
-        write_cloud,
-        "cloud",
-        ("ply", "pcd"),
-        "--cloud-format",
-    ),
-    Output(("--scan",), "obstacle scans", ("scan",), write_scan, "scan", ("csv",)),
-    Output(
-        ("--overlay",),
-        "pictures of the map over the left image",
-        ("overlay",),
-        write_image,
-        "colour",
-    ),
-    Output(("--colour",), "the rectified left images", ("colour",), write_image, "colour"),
-    Output(
-        ("--rectified",), "the rectified pairs, side by side", ("left", "right"), write_pair, "grey"
-    ),
-)
-
-
-def report(message: str) -> None:
-    print(f"cstereo-bag: {message}", file=sys.stderr)
-
-
-def require_replaceable(path: Path, content: str) -> None:
-    io = libraries("this command")
-    io.require_replaceable(encoded(path), getattr(io.Content, content))
+# They decode and write while the main one matches. Each holds a pair and a Frame in memory.
+THREADS = min(len(os.sched_getaffinity(0)), 8)
 
 
 def make_parser() -> argparse.ArgumentParser:
@@ -142,59 +70,6 @@ def settings_of(given: Dict[str, Any]) -> Dict[str, Any]:
     return {**settings, **{name: parsed[name] for name in flags}}
 
 
-class Writer:
-    """The files of each pair, and its row of times."""
-
-    def __init__(self, given: Dict[str, Any]) -> None:
-        self._outputs = [
-            (output, given[output.flags[0]], given.get(output.format_flag) or output.formats[0])
-            for output in OUTPUTS
-            if given[output.flags[0]]
-        ]
-        if not self._outputs:
-            raise OptionError("nothing would be written: give -o FOLDER, or another output")
-        places = [(folder.resolve(), extension) for _, folder, extension in self._outputs]
-        if len(set(places)) < len(places):
-            raise OptionError("two outputs would have the same names: give each its own folder")
-        self._times_path: Optional[Path] = given["times"]
-        if self._times_path and self._times_path.suffix.lower() != ".csv":
-            raise OptionError(f"--times is {self._times_path}, but must end in .csv")
-        if self._times_path:
-            require_replaceable(self._times_path, "times")
-        self.needs = [name for output, _, _ in self._outputs for name in output.needs]
-        self.has_png_maps = any(o is OUTPUTS[0] and kind == "png" for o, _, kind in self._outputs)
-        self._times: Optional[IO[str]] = None
-        self._first_ns: Optional[int] = None
-
-    def write(self, number: int, frame: Frame) -> None:
-        for output, folder, extension in self._outputs:
-            require_replaceable(folder / f"{number:06}.{extension}", output.content)
-        for output, folder, extension in self._outputs:
-            folder.mkdir(parents=True, exist_ok=True)
-            arrays = [getattr(frame, name) for name in output.needs]
-            output.write(folder / f"{number:06}.{extension}", *arrays)
-        if self._first_ns is None:
-            self._first_ns = frame.time_ns
-            if self._times_path:
-                self._times_path.parent.mkdir(parents=True, exist_ok=True)
-                self._times = self._times_path.open("w", buffering=1)
-                self._times.write(TIMES_HEADER)
-        if self._times:
-            self._times.write(f"{number:06},{frame.time_ns - self._first_ns},{frame.time_ns}\n")
-
-    def set_aside_later(self, pairs: int) -> None:
-        io = libraries("this command")
-        for output, folder, extension in self._outputs:
-            first = encoded(folder / f"000000.{extension}")
-            moved = io.set_aside_later(first, getattr(io.Content, output.content), pairs)
-            if moved:
-                report(moved)
-
-    def close(self) -> None:
-        if self._times:
-            self._times.close()
-
-
 class Run:
     def __init__(self, given: Dict[str, Any], writer: Writer) -> None:
         self._given, self._writer = given, writer
@@ -230,21 +105,21 @@ class Run:
         report(f"matching {' and '.join(topics)}{remark}")
         return _bag.Pairs(reader, topics, infos, self.skip)
 
-    def process(self, pair: Pair) -> Frame:
+    def process(self, pair: Pair, images: List[Any]) -> Frame:
+        needs = self._writer.needs
         if self._matcher:
-            return self._matcher.process(pair, self._writer.needs, origin="video")
-        left, right = image_of(pair.left, "the left image"), image_of(pair.right, "the right image")
-        time_ns = stamp_ns(pair.left)
+            return self._matcher.process(pair, needs, images, origin="video")
+        left, right = images
         return self._pipeline.process(
-            left, right, self._writer.needs, time_ns=time_ns, origin="video"
+            left, right, needs, time_ns=stamp_ns(pair.left), origin="video"
         )
 
-    def match_all(self, pairs: _bag.Pairs) -> None:
+    def match_all(self, pairs: _bag.Pairs, threads: Executor) -> None:
         count = matched = worst_skew_ns = 0
         told_at = time.monotonic()
-        for count, pair in enumerate(pairs, 1):
+        for count, (pair, images) in enumerate(pairs.decoded(threads, THREADS), 1):
             try:
-                frame = self.process(pair)
+                frame = self.process(pair, images.result())
             except (CudaError, OptionError):
                 raise
             except Error as error:
@@ -277,10 +152,11 @@ def main() -> int:
         for spell_as_flags in spellers:
             spell_as_flags(True)
         given = vars(make_parser().parse_args())
-        with contextlib.closing(Writer(given)) as writer:
+        threads = ThreadPoolExecutor(THREADS)
+        with threads, contextlib.closing(Writer(given, threads, THREADS)) as writer:
             run = Run(given, writer)
             with contextlib.closing(_bag.open_bag(given["bag"])) as reader:
-                run.match_all(run.pairs_of(reader))
+                run.match_all(run.pairs_of(reader), threads)
     except (Error, OSError) as error:
         report(str(error))
         return 2 if isinstance(error, OptionError) else 1

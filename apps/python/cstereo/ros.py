@@ -46,6 +46,10 @@ class Pair(NamedTuple):
     left_info: Any
     right_info: Any
 
+    def images(self) -> "List[NDArray[Any]]":
+        """The left and the right one, decoded."""
+        return [image_of(self.left, "the left image"), image_of(self.right, "the right image")]
+
 
 class Pairing:
     """Pairs the images of two cameras by their stamps, which must be equal unless `approximate`.
@@ -124,13 +128,21 @@ class MessageMatcher:
         self._size = [0, 0]
         self._notes: Tuple[str, ...] = ()
 
-    def process(self, pair: Pair, outputs: Union[str, Iterable[str]], **keywords: Any) -> Frame:
-        """As Pipeline.process. Both of the Frame's times are the left image's stamp."""
+    def process(
+        self,
+        pair: Pair,
+        outputs: Union[str, Iterable[str]],
+        images: "Optional[List[NDArray[Any]]]" = None,
+        **keywords: Any,
+    ) -> Frame:
+        """As Pipeline.process. Both of the Frame's times are the left image's stamp.
+
+        `images` are those of the pair, if another thread has decoded them already.
+        """
         self._calibrate(pair)
-        images = []
-        for side, message in ("left", pair.left), ("right", pair.right):
-            images.append(image_of(message, f"the {side} image"))
-            height, width = images[-1].shape[:2]
+        images = images or pair.images()
+        for side, image in zip(["left", "right"], images):
+            height, width = image.shape[:2]
             if [width, height] != self._size:
                 wanted = "x".join(map(str, self._size))
                 raise Error(
