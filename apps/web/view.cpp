@@ -11,6 +11,11 @@ namespace web {
 namespace {
 
 constexpr std::chrono::seconds kWatchedFor(3);
+
+// The time from one frame with the watched outputs to the next: as intended, which is less than
+// the page's period, and the most that is waited for.
+constexpr std::chrono::milliseconds kWholeEvery(50), kWholeLasts(250);
+
 constexpr std::size_t kMostHeld = 4;  // One takes 25 MB at 1280x720.
 
 constexpr unsigned kMetricOutputs = Frame::kDepthM | Frame::kPoints | Frame::kScan;
@@ -59,9 +64,8 @@ View::View(const Access& access, const Options& options, Apply apply)
       server_(access, [this](const Request& request) { return answer(request); }) {}
 
 // A pipeline without a baseline would throw for a metric output, and so end the run.
-unsigned View::outputs() const {
+unsigned View::watched_outputs() const {
   const Clock::time_point now = Clock::now();
-  const Lock lock(mutex_);
   unsigned outputs = 0;
   for (const auto& watched : watched_until_) {
     if (now < watched.second) outputs |= watched.first;
@@ -69,12 +73,30 @@ unsigned View::outputs() const {
   return shown_.metric() ? outputs : outputs & ~kMetricOutputs;
 }
 
+unsigned View::outputs() const {
+  const Lock lock(mutex_);
+  const unsigned outputs = watched_outputs();
+  const bool next_but_one_will_do = shown_at_ + 2 * step_ <= whole_at_ + kWholeEvery;
+  return next_but_one_will_do && has_outputs(whole_.frame, outputs) ? 0 : outputs;
+}
+
+void View::take(const Frame& frame) {
+  const Clock::time_point now = Clock::now();
+  step_ = now - shown_at_;
+  shown_at_ = now;
+  shown_.frame = frame;
+  ++shown_.serial;
+  if (has_outputs(frame, watched_outputs())) {
+    whole_ = shown_;
+    whole_at_ = now;
+  } else if (now > whole_at_ + kWholeLasts || !frame.camera_fault.empty()) {
+    whole_ = Shown();
+  }
+}
+
 void View::show(const Frame* frame, std::string statistics, double silent_s) {
   const Lock lock(mutex_);
-  if (frame != nullptr) {
-    shown_.frame = *frame;
-    ++shown_.serial;
-  }
+  if (frame != nullptr) take(*frame);
   shown_.statistics = std::move(statistics);
   shown_.silent_s = silent_s;
 }
@@ -82,14 +104,12 @@ void View::show(const Frame* frame, std::string statistics, double silent_s) {
 // The period is a mean over about the last second.
 void View::show(const Frame& frame) {
   const Lock lock(mutex_);
-  shown_.frame = frame;
-  if (shown_.serial++ > 0) {
-    const double step_s = seconds_since(shown_at_);
-    period_s_ +=
-        (step_s - period_s_) * std::max(std::min(period_s_, 1.0), 1.0 / (shown_.serial - 1));
-    shown_.statistics = text::fixed(1 / period_s_, 1) + " fps";
-  }
-  shown_at_ = Clock::now();
+  take(frame);
+  finds_silence_ = true;
+  if (shown_.serial == 1) return;
+  const double step_s = std::chrono::duration<double>(step_).count();
+  period_s_ += (step_s - period_s_) * std::max(std::min(period_s_, 1.0), 1.0 / (shown_.serial - 1));
+  shown_.statistics = text::fixed(1 / period_s_, 1) + " fps";
 }
 
 void View::show(const Options& options) {
@@ -101,7 +121,11 @@ Shown View::watch(unsigned outputs) {
   const Lock lock(mutex_);
   watched_until_[outputs] = Clock::now() + kWatchedFor;
   Shown shown = shown_;
-  if (shown_at_ != Clock::time_point() && seconds_since(shown_at_) > std::max(1.0, 2 * period_s_)) {
+  if (!has_outputs(shown.frame, outputs) && whole_.serial > 0) {
+    shown.frame = whole_.frame;
+    shown.serial = whole_.serial;
+  }
+  if (finds_silence_ && seconds_since(shown_at_) > std::max(1.0, 2 * period_s_)) {
     shown.silent_s = seconds_since(shown_at_);
     shown.statistics.clear();
   }

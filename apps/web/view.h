@@ -25,7 +25,8 @@ class View {
 
   const std::string& url() const { return server_.url(); }
 
-  /// The outputs that Frames should have for those who are watching: none, if nobody is.
+  /// The outputs that the next Frame should have for those who are watching: none, if nobody is. Of
+  /// Frames that come quicker than a page can show them, only some need any.
   unsigned outputs() const;
 
   /// For a program that keeps its own statistics. `frame` is null if there is no new one.
@@ -54,16 +55,23 @@ class View {
   Held* held_for(const Request& request);
   Shown watch(unsigned outputs);
 
+  // These two need the lock.
+  unsigned watched_outputs() const;
+  void take(const Frame& frame);
+
   // The server's thread alone uses these four.
   const Apply apply_;
   Pictures pictures_;
   std::map<int, Held> held_;
   int holds_ = 0;
 
-  mutable std::mutex mutex_;  // Guards the next four, and is held only to copy them.
-  Shown shown_;
+  mutable std::mutex mutex_;  // Guards all of these, and is held only to copy them.
   std::map<unsigned, Clock::time_point> watched_until_;  // By the outputs that were asked for.
-  Clock::time_point shown_at_;
+  Shown shown_;
+  Shown whole_;  // The latest that had all the watched outputs, if that is recent.
+  Clock::time_point shown_at_, whole_at_;
+  Clock::duration step_{0};     // Between the last two frames.
+  bool finds_silence_ = false;  // It and the mean period are for a program without statistics.
   double period_s_ = 0;
 
   Server server_;  // Last, so that its thread is the first to go.

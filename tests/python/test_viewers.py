@@ -32,7 +32,8 @@ def test_a_viewer_gets_the_cloud_and_the_program_only_its_own_outputs(options, p
     pipeline = cstereo.Pipeline(options, geometry)
     with cstereo.WebPage(pipeline, 0) as page:
         assert ask(page, "cloud") == b""
-        frames = [pipeline.process(*pair, "depth_m") for _ in range(2)]
+        # They come so quickly that only some have the cloud, and probably not the last.
+        frames = [pipeline.process(*pair, "depth_m", origin="stills") for _ in range(4)]
         assert len(ask(page, "cloud")) > 10 * 10000
         assert state_of(page)["distance"] == f"{frames[1].depth_m[45, 80]:.2f} m"
         assert (frames[1].points, frames[1].disparity, frames[1].ground) == (None, None, None)
