@@ -2,6 +2,7 @@
 #include <gst/video/gstvideofilter.h>
 
 #include <algorithm>
+#include <atomic>
 #include <exception>
 #include <memory>
 #include <new>
@@ -19,9 +20,12 @@ namespace {
 
 using capture::Owned;
 
+constexpr GstClockTime kMostFramesSent = 8;
+
 struct State {
   Settings settings;
   Latency latency;
+  std::atomic<GstClockTime> sink_latency{0};  // The whole pipeline's, if its sinks wait for it.
 
   // These belong to the streaming thread, between start and stop.
   std::unique_ptr<Converter> converter;
@@ -83,6 +87,7 @@ void get_property(GObject* element, guint id, GValue* value, GParamSpec*) {
 gboolean stop(GstBaseTransform* element) {
   state_of(element).sender.reset();
   state_of(element).arrivals = 0;
+  state_of(element).sink_latency = 0;
   state_of(element).converter.reset();
   state_of(element).cameras = {};
   state_of(element).settings.stop();
@@ -192,6 +197,15 @@ gboolean sink_event(GstBaseTransform* element, GstEvent* event) {
   return GST_BASE_TRANSFORM_CLASS(parent_class)->sink_event(element, event);
 }
 
+gboolean source_event(GstBaseTransform* element, GstEvent* event) {
+  if (GST_EVENT_TYPE(event) == GST_EVENT_LATENCY) {
+    GstClockTime latency = 0;
+    gst_event_parse_latency(event, &latency);
+    state_of(element).sink_latency = latency;
+  }
+  return GST_BASE_TRANSFORM_CLASS(parent_class)->src_event(element, event);
+}
+
 // A running stream outlasts a wrong setting, as two that belong together are set one by one.
 void follow_settings(GstBaseTransform* element) {
   State& state = state_of(element);
@@ -236,6 +250,13 @@ void count_arrival(GstBaseTransform* element, GstBuffer*) {
   ++state_of(element).arrivals;
 }
 
+// A sink that synchronises keeps as many frames waiting as its latency spans. For any other, more
+// than one would only grow old.
+std::size_t most_on_their_way(const State& state) {
+  const GstClockTime period = capture::describe(state.input).period_ns;
+  return period == 0 ? 1 : std::min(1 + state.sink_latency / period, kMostFramesSent);
+}
+
 // The base class is told that the frame was dropped, or it would push it too. So its bookkeeping
 // is done here.
 GstFlowReturn send(GstBaseTransform* element, GstBuffer* frame) {
@@ -246,7 +267,7 @@ GstFlowReturn send(GstBaseTransform* element, GstBuffer* frame) {
     const GstClockTime length = GST_BUFFER_DURATION_IS_VALID(frame) ? frame->duration : 0;
     element->segment.position = frame->pts + length;
   }
-  const GstFlowReturn last = state.sender->send(gst_buffer_ref(frame));
+  const GstFlowReturn last = state.sender->send(gst_buffer_ref(frame), most_on_their_way(state));
   return last == GST_FLOW_OK ? GST_BASE_TRANSFORM_FLOW_DROPPED : last;
 }
 
@@ -311,6 +332,7 @@ void init_class(gpointer type, gpointer) noexcept {
   base->set_caps = set_caps;
   base->query = answer_query;
   base->sink_event = sink_event;
+  base->src_event = source_event;
   base->before_transform = count_arrival;
   base->transform = transform;
 }

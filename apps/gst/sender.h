@@ -4,6 +4,8 @@
 
 #include <gst/gst.h>
 
+#include <atomic>
+
 #include "lib/base/worker.h"
 
 namespace cstereo {
@@ -14,28 +16,35 @@ class Sender {
  public:
   explicit Sender(GstPad* pad) : pad_(pad) {}
 
-  /// Waits until the last frame has gone, and returns downstream's answer to that one.
-  GstFlowReturn send(GstBuffer* frame) {
-    const GstFlowReturn last = wait();
-    worker_.start([this, frame] { flow_ = gst_pad_push(pad_, frame); });
-    return last;
+  /// Waits until this frame makes at `most` so many on their way. Returns any refusal of an earlier
+  /// one, once.
+  GstFlowReturn send(GstBuffer* frame, std::size_t most) {
+    worker_.wait(most - 1);
+    const GstFlowReturn earlier = flow_.exchange(GST_FLOW_OK);
+    worker_.start([this, frame] { push(frame); }, most);
+    return earlier;
   }
 
-  /// The same wait, for whatever must not overtake that frame.
+  /// Waits until all have gone, for whatever must not overtake them. Returns any refusal.
   GstFlowReturn wait() {
     worker_.wait();
     return flow_;
   }
 
-  /// After a flush, or in a new segment, the last answer no longer holds.
+  /// After a flush, or in a new segment, a refusal no longer holds.
   void restart() {
     wait();
     flow_ = GST_FLOW_OK;
   }
 
  private:
+  void push(GstBuffer* frame) {
+    const GstFlowReturn flow = gst_pad_push(pad_, frame);
+    if (flow != GST_FLOW_OK) flow_ = flow;
+  }
+
   GstPad* const pad_;
-  GstFlowReturn flow_ = GST_FLOW_OK;
+  std::atomic<GstFlowReturn> flow_{GST_FLOW_OK};
   Worker worker_;
 };
 

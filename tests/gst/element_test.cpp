@@ -242,8 +242,12 @@ TEST_F(Element, MatchesOnWhileItsSinkWaitsAndGoesOnAfterASeek) {
   gst_element_set_state(pipeline.get(), GST_STATE_PAUSED);
   gst_element_get_state(pipeline.get(), nullptr, nullptr, 60 * GST_SECOND);
   ASSERT_TRUE(reaches(200 * GST_MSECOND));
+
+  // The sink's latency now spans three frames, and a fourth waits to be sent.
+  gst_element_send_event(pipeline.get(), gst_event_new_latency(250 * GST_MSECOND));
   ASSERT_TRUE(
       gst_element_seek_simple(pipeline.get(), GST_FORMAT_TIME, GST_SEEK_FLAG_FLUSH, GST_SECOND));
+  ASSERT_TRUE(reaches(1400 * GST_MSECOND));
   gst_element_set_state(pipeline.get(), GST_STATE_PLAYING);
   for (GstClockTime time = GST_SECOND; time < 1300 * GST_MSECOND; time += 100 * GST_MSECOND) {
     const Owned<GstSample> sample(gst_app_sink_pull_sample(GST_APP_SINK(pipeline.element("sink"))));
