@@ -19,8 +19,10 @@ FOCAL_PER_WIDTH = 520 / 640  # These two are the sample's.
 
 
 def read_grey(path: Path, zoom: int = 1) -> Grey:
-    image = Image.open(path).convert("L")
-    return np.array(image.resize((zoom * image.width, zoom * image.height)))
+    image = Image.open(path)
+    if image.mode.startswith(("I", "F")):
+        raise OSError(f"{path} has more than 8 bits a sample")
+    return np.array(image.convert("L").resize((zoom * image.width, zoom * image.height)))
 
 
 def link_loop(folder: Path, pairs: int) -> None:
