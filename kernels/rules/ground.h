@@ -34,6 +34,19 @@ struct GridPlane {
 struct PlaneSums {
   enum { kInliers, kI, kJ, kII, kIJ, kJJ, kR, kIR, kJR, kNearOn, kNearBeneath, kCount };
   int of[kCount];
+
+  CSTEREO_RULE float mean(int term) const {
+    return static_cast<float>(of[term]) * (1 / static_cast<float>(of[kInliers]));
+  }
+  CSTEREO_RULE float covariance(int a, int b, int product) const {
+    return mean(product) - mean(a) * mean(b);
+  }
+
+  /// Of the inliers' rows, about the line that they lie along. For n full rows, (n * n - 1) / 12.
+  CSTEREO_RULE float row_variance() const {
+    const float ij = covariance(kI, kJ, kIJ);
+    return covariance(kJ, kJ, kJJ) - ij * ij / covariance(kI, kI, kII);
+  }
 };
 
 /// The ground is what lies nearest, so a cell counts for more the fewer values lie below it.
@@ -75,6 +88,9 @@ struct GroundFit {
   /// The matcher's windows are one-sided in the last rows, which flattens a slope.
   static constexpr int kEdgeRows = 8;
   static constexpr int kLeastInliers = kGridCells / 32;
+  /// The matcher bends a surface toward what stands behind it, so a strip of four rows or fewer,
+  /// such as a stair's tread, does not show its slope.
+  static constexpr float kLeastRowVariance = 1.5F;
   static constexpr float kResidualScale = 16;
 
   DepthView view;
@@ -134,18 +150,23 @@ struct GroundFit {
     return above >= -kTolerance ? 1 : above < -kBeneathTolerance ? -1 : 0;
   }
 
-  /// What a column's cells add to a candidate's score. A steep plane stays within the tolerance of
-  /// a wall for many rows, so a cell must also slope at least half as much.
+  /// A plane stays within the tolerance of a wall or a stair's riser for some rows. So a cell of
+  /// it must also slope at least half as much, from the cell above.
+  static CSTEREO_RULE bool slopes(const GridPlane& plane, int cell, const GridCells& cells) {
+    return 2 * (cells.parallax[cell] - cells.parallax[cell - kGridColumns]) > plane.per_row;
+  }
+
+  /// What a column's cells add to a candidate's score.
   CSTEREO_RULE int score(const GridPlane& plane, int column, const GridCells& cells) const {
     if (plane.per_row == 0) return 0;
     int sum = 0;
     CSTEREO_UNROLL
     for (int row = 1; row < kGridRows; ++row) {
       const int cell = row * kGridColumns + column, weight = cells.weight[cell];
-      const float sample = cells.parallax[cell], row_above = cells.parallax[cell - kGridColumns];
-      const bool slopes = 2 * (sample - row_above) > plane.per_row;
-      const bool on = vote(plane.at(column - kGridColumns / 2, row - kGridRows / 2), sample) > 0;
-      sum += slopes && on ? weight : 0;
+      const float expected = plane.at(column - kGridColumns / 2, row - kGridRows / 2);
+      const bool sloping = slopes(plane, cell, cells),
+                 on = vote(expected, cells.parallax[cell]) > 0;
+      sum += sloping && on ? weight : 0;
     }
     return sum;
   }
@@ -169,6 +190,7 @@ struct GroundFit {
     const float above = sample - plane.at(cell);
     const float tolerance = kTolerance * larger(1 - static_cast<float>(round) / 4, 0.25F);
     if (cast <= 0 || fabsf(above) > tolerance || cells.weight[cell] < GridCells::kFitWeight) return;
+    if (cell < kGridColumns || !slopes(plane, cell, cells)) return;
     const int i = column_of(cell), j = row_of(cell), r = static_cast<int>(above * kResidualScale);
     const int terms[] = {1, i, j, i * i, i * j, j * j, r, i * r, j * r};
     CSTEREO_UNROLL
@@ -179,13 +201,12 @@ struct GroundFit {
   static CSTEREO_RULE GridPlane refined(const GridPlane& plane, const PlaneSums& sums) {
     using S = PlaneSums;
     if (sums.of[S::kInliers] < kLeastInliers) return {0, 0, 0};
-    float mean[S::kCount];
-    const float each = 1 / static_cast<float>(sums.of[S::kInliers]);
-    CSTEREO_UNROLL
-    for (int k = 0; k < S::kCount; ++k) mean[k] = static_cast<float>(sums.of[k]) * each;
-    const float i = mean[S::kI], j = mean[S::kJ], r = mean[S::kR];
-    const float ii = mean[S::kII] - i * i, ij = mean[S::kIJ] - i * j, jj = mean[S::kJJ] - j * j;
-    const float ir = mean[S::kIR] - i * r, jr = mean[S::kJR] - j * r;
+    const float i = sums.mean(S::kI), j = sums.mean(S::kJ), r = sums.mean(S::kR);
+    const float ii = sums.covariance(S::kI, S::kI, S::kII),
+                ij = sums.covariance(S::kI, S::kJ, S::kIJ),
+                jj = sums.covariance(S::kJ, S::kJ, S::kJJ);
+    const float ir = sums.covariance(S::kI, S::kR, S::kIR),
+                jr = sums.covariance(S::kJ, S::kR, S::kJR);
     const float determinant = ii * jj - ij * ij;
     if (!(determinant > (ii + jj) / 2)) return {0, 0, 0};
     const float per_column = (ir * jj - jr * ij) / determinant;
@@ -204,8 +225,9 @@ struct GroundFit {
     // Nothing near lies beneath the ground, which tells it from the top of a table or a kerb.
     const bool nearest =
         is_plane(found) && sums.of[PlaneSums::kNearOn] > 2 * sums.of[PlaneSums::kNearBeneath];
-    if (!is_plane(last)) return {nearest ? found : none, found, nearest};
-    if (!nearest || !adjoins(last, found)) return {last, last, false};
+    const bool is_ground = nearest && sums.row_variance() > kLeastRowVariance;
+    if (!is_plane(last)) return {is_ground ? found : none, found, is_ground};
+    if (!is_ground || !adjoins(last, found)) return {last, last, false};
     const float height_m = 1 / length(last);
     const bool same =
         fabsf(1 / length(found) - height_m) <= larger(mount.step_m / 2, height_m / 32);

@@ -1,6 +1,7 @@
 // Scans of rendered and real pairs, through the library and the command.
 #include "tests/navigation/scenes.h"
 
+#include <algorithm>
 #include <cmath>
 
 #include "cstereo/calibration.h"
@@ -43,6 +44,15 @@ TEST(RenderedDrives, AreNotClearThroughAFaintOrLowObstacle) {
     EXPECT_GT(score.clear_through.whole, 50) << to_string(drive.hazard);
     EXPECT_LT(score.clear_through.percent(), 3) << to_string(drive.hazard);
   }
+}
+
+// In the last frame, the nearest thing in view is a strip of the first tread, below the next riser.
+TEST(RenderedDrives, DoNotTakeAStairsTreadForARamp) {
+  const Drive drive(3077);
+  const Frame last = play(drive, {drive.photograph(0), drive.photograph(2)}).back();
+  EXPECT_EQ(last.ground.state, Ground::State::Remembered);
+  EXPECT_NEAR(last.ground.tilt_rad, drive.camera.pitch_rad, 0.3 * kDegree);
+  EXPECT_EQ(*std::max_element(last.scan.clear_m.begin(), last.scan.clear_m.end()), 0);
 }
 
 // The camera rests. The mattress is ahead and the walls are to the left. To the right, the drone's
