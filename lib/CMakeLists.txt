@@ -74,6 +74,8 @@ target_link_libraries(cstereo_core PRIVATE cstereo::geometry cstereo::paint Thre
 target_compile_definitions(cstereo_core PRIVATE CSTEREO_VERSION="${PROJECT_VERSION}")
 # See kernels/rules/depth_view.h.
 set_source_files_properties(pipeline/navigation/host.cpp PROPERTIES COMPILE_FLAGS -ffp-contract=off)
+# So that square roots are vectorised.
+set_source_files_properties(pipeline/sparse/band.cpp PROPERTIES COMPILE_FLAGS -fno-math-errno)
 
 # The CPU engine's instruction sets, besides the portable one. It asks the processor before use.
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "^(x86_64|AMD64|amd64)$" AND

@@ -4,13 +4,7 @@
 #include <cmath>
 #include <vector>
 
-// The loader picks the copy that the processor can run, which ThreadSanitizer does not survive.
-// Older compilers export the copies.
-#if defined(__x86_64__) && defined(__GLIBC__) && __GNUC__ >= 9 && !defined(__SANITIZE_THREAD__)
-#define CSTEREO_ALSO_FOR_AVX2 __attribute__((target_clones("avx2", "default")))
-#else
-#define CSTEREO_ALSO_FOR_AVX2
-#endif
+#include "lib/pipeline/sparse/also_for_avx2.h"
 
 namespace cstereo {
 namespace sparse {
@@ -22,6 +16,7 @@ constexpr int kClip = 15;
 static_assert(kClip * kClip * kPatchWidth * kPatchHeight <= INT16_MAX,
               "a patch's products are summed in 16 bits, which compilers vectorise well");
 
+CSTEREO_ALSO_FOR_AVX2
 void sobel_row(const Grey& image, int y, int sixteenths, std::int16_t* out) {
   const int weights[] = {16 - sixteenths, 32 - sixteenths, 16 + sixteenths, sixteenths};
   const int end = image.width - 1;

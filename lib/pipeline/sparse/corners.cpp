@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "lib/pipeline/sparse/also_for_avx2.h"
+
 namespace cstereo {
 namespace sparse {
 namespace {
@@ -20,6 +22,14 @@ constexpr float kLeastScore = 0.5F;
 // Every so many corners are sought over all the rows, and enough of them must be found.
 constexpr std::size_t kSampleStride = 5, kLeastSample = 8;
 
+// As one word, so that a vector of them needs no shuffle.
+std::uint16_t sum_of_two(const std::uint8_t* pixels) {
+  std::uint16_t both = 0;
+  std::memcpy(&both, pixels, sizeof both);
+  return (both & 255) + (both >> 8);
+}
+
+CSTEREO_ALSO_FOR_AVX2
 Image<std::uint8_t> halved(const Grey& image) {
   const int width = image.width / 2;
   Image<std::uint8_t> half(width, image.height / 2);
@@ -27,7 +37,8 @@ Image<std::uint8_t> halved(const Grey& image) {
     const std::uint8_t *above = image.row(2 * y), *below = image.row(2 * y + 1);
     std::uint8_t* out = &half(0, y);
     for (int x = 0; x < width; ++x) {
-      out[x] = (above[2 * x] + above[2 * x + 1] + below[2 * x] + below[2 * x + 1] + 2) / 4;
+      const std::uint16_t sum = sum_of_two(above + 2 * x) + sum_of_two(below + 2 * x) + 2;
+      out[x] = sum / 4;
     }
   }
   return half;
@@ -35,16 +46,18 @@ Image<std::uint8_t> halved(const Grey& image) {
 
 // The smaller eigenvalue of the gradients' covariance round a point.
 double strength_at(const Grey& image, int x, int y) {
+  x -= kWindow / 2;
+  y -= kWindow / 2;
+  const auto left = square_at<kWindow>(image, x - 1, y),
+             right = square_at<kWindow>(image, x + 1, y);
+  const auto above = square_at<kWindow>(image, x, y - 1),
+             below = square_at<kWindow>(image, x, y + 1);
   int xx = 0, xy = 0, yy = 0;
-  for (int row = y - kWindow / 2; row < y + kWindow / 2; ++row) {
-    const std::uint8_t *above = image.row(row - 1), *here = image.row(row),
-                       *below = image.row(row + 1);
-    for (int i = x - kWindow / 2; i < x + kWindow / 2; ++i) {
-      const int across = here[i + 1] - here[i - 1], down = below[i] - above[i];
-      xx += across * across;
-      xy += across * down;
-      yy += down * down;
-    }
+  for (int i = 0; i < kWindow * kWindow; ++i) {
+    const std::int16_t across = right[i] - left[i], down = below[i] - above[i];
+    xx += across * across;
+    xy += across * down;
+    yy += down * down;
   }
   const double spread = std::sqrt(1.0 * (xx - yy) * (xx - yy) + 4.0 * xy * xy);
   return (xx + yy - spread) / (2 * kWindow * kWindow);

@@ -3,8 +3,8 @@
 #include "lib/pipeline/sparse/lucas_kanade.h"
 
 #include <algorithm>
-#include <numeric>
 
+#include "lib/pipeline/sparse/also_for_avx2.h"
 #include "lib/rig/matrix.h"
 
 namespace cstereo {
@@ -12,7 +12,7 @@ namespace sparse {
 namespace {
 
 constexpr int kPixels = kPatchSide * kPatchSide;
-constexpr double kMiddle = (kPatchSide - 1) / 2.0;
+constexpr float kMiddle = (kPatchSide - 1) / 2.0F;
 constexpr int kMostSteps = 8;
 constexpr double kLastStepPx = 0.02, kFarthestPx = 2.5, kMostShear = 0.7;
 constexpr double kLeastCorrelation = 0.7;
@@ -20,102 +20,119 @@ constexpr double kLeastCorrelation = 0.7;
 using Patch = std::array<float, kPixels>;
 
 // Each column has a sum of its own, which lets compilers vectorise this.
-double dot(const Patch& a, const Patch& b) {
+template <typename Term>
+float sum_of(const Term& term) {
   float sums[kPatchSide] = {};
   for (int row = 0; row < kPixels; row += kPatchSide) {
-    for (int i = 0; i < kPatchSide; ++i) sums[i] += a[row + i] * b[row + i];
+    for (int i = 0; i < kPatchSide; ++i) sums[i] += term(row + i);
   }
-  return std::accumulate(sums, sums + kPatchSide, 0.0F);
+  for (int i = 0; i < 4; ++i) sums[i] = (sums[i] + sums[i + 8]) + (sums[i + 4] + sums[i + 12]);
+  return (sums[0] + sums[2]) + (sums[1] + sums[3]);
 }
 
-void remove_part_along(const Patch& unit, Patch& patch) {
-  const float part = dot(unit, patch);
-  for (int i = 0; i < kPixels; ++i) patch[i] -= part * unit[i];
+double sum(const Patch& patch) {
+  return sum_of([&](int i) { return patch[i]; });
 }
 
-void remove_mean(Patch& patch) {
-  Patch flat;
-  flat.fill(1.0F / kPatchSide);
-  remove_part_along(flat, patch);
+double dot(const Patch& a, const Patch& b) {
+  return sum_of([&](int i) { return a[i] * b[i]; });
 }
 
-// Gives a patch a mean of 0 and a length of 1, and returns what it was scaled by.
-float normalise(Patch& patch) {
-  remove_mean(patch);
-  const float scale = 1 / std::sqrt(dot(patch, patch) + 1e-3);
-  for (float& value : patch) value *= scale;
-  return scale;
+// Gives a patch a mean of 0, and returns what would scale it to a length of 1.
+double centre(Patch& patch) {
+  const float mean = sum(patch) / kPixels;
+  for (float& value : patch) value -= mean;
+  return 1 / std::sqrt(dot(patch, patch) + 1e-3);
 }
 
 // Bilinear. False if the patch leaves the image.
 bool sample(const Grey& image, int x, int y, const Shift& shift, Patch& patch) {
   const double top = y + shift.y_px;
-  if (!(top >= 0 && top + kPatchSide < image.height)) return false;
+  const double middle = x + shift.x_px, slant = std::fabs(shift.shear) * kMiddle;
+  if (!(top >= 0 && top + kPatchSide < image.height && middle - slant >= 0 &&
+        middle + slant + kPatchSide < image.width)) {
+    return false;
+  }
   const int first_row = static_cast<int>(top);
   const float down = top - first_row;
+  std::uint8_t neighbours[4][kPixels];  // Upper left and right, then lower.
+  Patch across;
   for (int row = 0; row < kPatchSide; ++row) {
-    const double left = x + shift.x_px + shift.shear * (row - kMiddle);
-    if (!(left >= 0 && left + kPatchSide < image.width)) return false;
+    const double left = middle + shift.shear * (static_cast<double>(row) - kMiddle);
     const int column = static_cast<int>(left);
-    const float across = left - column;
-    const std::uint8_t* above = image.row(first_row + row) + column;
-    const std::uint8_t* below = image.row(first_row + row + 1) + column;
-    float line[kPatchSide + 1];
-    for (int i = 0; i <= kPatchSide; ++i) line[i] = above[i] + down * (below[i] - above[i]);
-    for (int i = 0; i < kPatchSide; ++i) {
-      patch[row * kPatchSide + i] = line[i] + across * (line[i + 1] - line[i]);
-    }
+    std::fill_n(&across[row * kPatchSide], kPatchSide, static_cast<float>(left - column));
+    const std::uint8_t *above = &image(column, first_row + row), *below = above + image.pitch_bytes;
+    const std::uint8_t* const starts[] = {above, above + 1, below, below + 1};
+    for (int i = 0; i < 4; ++i)
+      std::memcpy(&neighbours[i][row * kPatchSide], starts[i], kPatchSide);
+  }
+  for (int i = 0; i < kPixels; ++i) {
+    const auto between_rows = [&](float above, float below) {
+      return above + down * (below - above);
+    };
+    const float left = between_rows(neighbours[0][i], neighbours[2][i]);
+    const float right = between_rows(neighbours[1][i], neighbours[3][i]);
+    patch[i] = left + across[i] * (right - left);
   }
   return true;
 }
 
-// A normalised patch, and how it changes with each of a shift's three numbers.
+// A patch, and how it changes with each of a shift's three numbers. Brightness and contrast are
+// free, so the slopes' means and their parts along the patch are taken out of their products.
 struct Template {
   Template(const Grey& image, int x, int y) {
-    for (int row = 0; row < kPatchSide; ++row) {
-      const std::uint8_t *above = image.row(y + row - 1) + x, *here = image.row(y + row) + x,
-                         *below = image.row(y + row + 1) + x;
-      for (int i = 0, at = row * kPatchSide; i < kPatchSide; ++i, ++at) {
-        pixels[at] = here[i];
-        slopes[0][at] = here[i + 1] - here[i - 1];
-        slopes[1][at] = below[i] - above[i];
-        slopes[2][at] = slopes[0][at] * static_cast<float>(row - kMiddle);
-      }
+    const auto at = [&](int dx, int dy) { return square_at<kPatchSide>(image, x + dx, y + dy); };
+    const auto here = at(0, 0), left = at(-1, 0), right = at(1, 0), above = at(0, -1),
+               below = at(0, 1);
+    for (int i = 0; i < kPixels; ++i) {
+      const int row = i / kPatchSide;
+      pixels[i] = here[i];
+      slopes[0][i] = right[i] - left[i];
+      slopes[1][i] = below[i] - above[i];
+      slopes[2][i] = slopes[0][i] * (static_cast<float>(row) - kMiddle);
     }
-    const float scale = normalise(pixels) / 2;
-    for (Patch& slope : slopes) {
-      for (float& value : slope) value *= scale;
-      remove_mean(slope);
-      remove_part_along(pixels, slope);
-    }
+    scale = centre(pixels);
+    geometry::Vector sums;
     geometry::Matrix normal;
     for (int i = 0; i < 3; ++i) {
-      for (int j = 0; j <= i; ++j)
-        normal[3 * i + j] = normal[3 * j + i] = dot(slopes[i], slopes[j]);
+      sums[i] = sum(slopes[i]);
+      along[i] = dot(slopes[i], pixels) * scale;
+      for (int j = 0; j <= i; ++j) {
+        const double rest =
+            dot(slopes[i], slopes[j]) - sums[i] * sums[j] / kPixels - along[i] * along[j];
+        normal[3 * i + j] = normal[3 * j + i] = rest * scale * scale / 4;
+      }
     }
     inverse_normal = geometry::inverse(normal);
   }
 
-  Patch pixels, slopes[3];
+  /// Returns the correlation with another patch, and the step that would raise it.
+  double compare(Patch& seen, geometry::Vector& step) const {
+    const double seen_scale = centre(seen), correlation = dot(pixels, seen) * scale * seen_scale;
+    geometry::Vector pulls;
+    for (int i = 0; i < 3; ++i)
+      pulls[i] = dot(slopes[i], seen) * seen_scale - along[i] * correlation;
+    step = geometry::scaled(geometry::times(inverse_normal, pulls),
+                            scale / 2 / std::max(correlation, 0.5));
+    return correlation;
+  }
+
+  Patch pixels, slopes[3];  // The slopes are over two pixels.
+  double scale;
+  geometry::Vector along;
   geometry::Matrix inverse_normal;
 };
 
-}  // namespace
-
-bool refine(const Grey& from, int x, int y, const Grey& to, Shift& shift) {
-  if (x < 1 || y < 1 || x + kPatchSide >= from.width || y + kPatchSide >= from.height) return false;
+CSTEREO_ALSO_FOR_AVX2
+bool descend(const Grey& from, int x, int y, const Grey& to, Shift& shift) {
   const Template patch(from, x, y);
   Shift now = shift;
   double correlation = 0;
   for (int i = 0; i < kMostSteps; ++i) {
     Patch seen;
     if (!sample(to, x, y, now, seen)) return false;
-    normalise(seen);
-    correlation = dot(patch.pixels, seen);
-    const geometry::Vector pulls = {
-        {dot(patch.slopes[0], seen), dot(patch.slopes[1], seen), dot(patch.slopes[2], seen)}};
-    const geometry::Vector step = geometry::scaled(geometry::times(patch.inverse_normal, pulls),
-                                                   1 / std::max(correlation, 0.5));
+    geometry::Vector step;
+    correlation = patch.compare(seen, step);
     now.x_px -= step[0];
     now.y_px -= step[1];
     now.shear -= step[2];
@@ -128,6 +145,14 @@ bool refine(const Grey& from, int x, int y, const Grey& to, Shift& shift) {
   now.y_variance_px2 = std::fabs(2 * (1 - correlation) / kPixels * patch.inverse_normal[4]);
   shift = now;
   return true;
+}
+
+}  // namespace
+
+bool refine(const Grey& from, int x, int y, const Grey& to, Shift& shift) {
+  const bool inside =
+      x >= 1 && y >= 1 && x + kPatchSide < from.width && y + kPatchSide < from.height;
+  return inside && descend(from, x, y, to, shift);
 }
 
 }  // namespace sparse

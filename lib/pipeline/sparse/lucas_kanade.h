@@ -3,12 +3,25 @@
 // its brightness and contrast.
 #pragma once
 
+#include <array>
+#include <cstring>
+
 #include "lib/pipeline/sparse/band.h"
 
 namespace cstereo {
 namespace sparse {
 
 constexpr int kPatchSide = 16;
+
+/// The pixels from a top left corner on, row after row. Compilers vectorise one long loop over them
+/// far better than a short one for each row.
+template <int kSide>
+std::array<std::uint8_t, kSide * kSide> square_at(const Grey& image, int x, int y) {
+  std::array<std::uint8_t, kSide * kSide> pixels;
+  for (int row = 0; row < kSide; ++row)
+    std::memcpy(&pixels[row * kSide], &image(x, y + row), kSide);
+  return pixels;
+}
 
 struct Shift {
   double x_px, y_px;
