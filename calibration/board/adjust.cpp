@@ -3,7 +3,6 @@
 #include "calibration/board/adjust.h"
 
 #include <cmath>
-#include <numeric>
 #include <utility>
 
 #include "calibration/board/corners.h"
@@ -73,27 +72,24 @@ struct Prior {
   }
 };
 
-// Writes the errors of one camera's corners, in x and y.
-void residuals(const Bundle& bundle, const Optics& optics, const Observation& observation,
-               const Pose& board_pose, int side, double* out) {
-  const Pose pose = side == 0 ? board_pose : optics.between * board_pose;
-  for (std::size_t i = 0; i < bundle.board.size(); ++i) {
-    const SourcePoint& corner = observation.corners[side][i];
-    const cv::Point2d off =
-        is_seen(corner) ? project(optics.cameras[side], pose * bundle.board[i]) - point_of(corner)
-                        : cv::Point2d();
-    *out++ = off.x;
-    *out++ = off.y;
-  }
-}
-
-// A row for each camera.
+// The errors of the corners, in x and y, with a row for each camera.
 Matrix residuals(const Bundle& bundle, const Observation& observation) {
-  Matrix out(static_cast<int>(observation.corners.size()),
-             static_cast<int>(2 * bundle.board.size()));
-  for (int side = 0; side < out.rows; ++side)
-    residuals(bundle, bundle.optics, observation, observation.pose, side, out[side]);
-  return out;
+  Matrix errors(static_cast<int>(observation.corners.size()),
+                static_cast<int>(2 * bundle.board.size()));
+  for (int side = 0; side < errors.rows; ++side) {
+    const Pose pose = side == 0 ? observation.pose : bundle.optics.between * observation.pose;
+    const Camera& camera = bundle.optics.cameras[side];
+    double* out = errors[side];
+    for (std::size_t i = 0; i < bundle.board.size(); ++i) {
+      const SourcePoint& corner = observation.corners[side][i];
+      const cv::Point2d off = is_seen(corner)
+                                  ? project(camera, pose * bundle.board[i]) - point_of(corner)
+                                  : cv::Point2d();
+      *out++ = off.x;
+      *out++ = off.y;
+    }
+  }
+  return errors;
 }
 
 double cost_of(const Bundle& bundle) {
@@ -105,38 +101,94 @@ double cost_of(const Bundle& bundle) {
   return cost;
 }
 
+// A pixel's derivatives, by the unknowns in their order.
+using Slopes = std::vector<cv::Point2d>;
+
+// The first four are plain. The coefficients are nudged, so that this knows no lens model.
+void add_camera(Camera camera, int unknowns, const cv::Vec3d& point, const cv::Point2d& pixel,
+                Slopes& slopes) {
+  slopes.emplace_back(pixel.x - camera.cx_px, 0);
+  slopes.emplace_back(0, (pixel.y - camera.cy_px) * camera.fx_px / camera.fy_px);
+  slopes.emplace_back(camera.fx_px, 0);
+  slopes.emplace_back(0, camera.fx_px);
+  for (int i = 0; i < unknowns - kIntrinsics; ++i) {
+    const double kept = camera.distortion[i];
+    camera.distortion[i] += kDifferenceStep;
+    slopes.push_back((project(camera, point) - pixel) * (1 / kDifferenceStep));
+    camera.distortion[i] = kept;
+  }
+}
+
+cv::Matx23d slopes_by_point(const Camera& camera, const cv::Vec3d& point,
+                            const cv::Point2d& pixel) {
+  cv::Matx23d slopes;
+  for (int axis = 0; axis < 3; ++axis) {
+    cv::Vec3d nudged = point;
+    nudged[axis] += kDifferenceStep;
+    const cv::Point2d slope = (project(camera, nudged) - pixel) * (1 / kDifferenceStep);
+    slopes(0, axis) = slope.x;
+    slopes(1, axis) = slope.y;
+  }
+  return slopes;
+}
+
+// For a pose that has `turned` a point, and then shifted it.
+void add_pose(const cv::Matx23d& by_point, const cv::Vec3d& turned, Slopes& slopes) {
+  const cv::Vec3d x(by_point.val), y(by_point.val + 3);
+  const cv::Vec3d x_by_turn = turned.cross(x), y_by_turn = turned.cross(y);
+  for (int axis = 0; axis < 3; ++axis) slopes.emplace_back(x_by_turn[axis], y_by_turn[axis]);
+  for (int axis = 0; axis < 3; ++axis) slopes.emplace_back(x[axis], y[axis]);
+}
+
 // One observation's normal equations, over the optics' unknowns and then its pose's. There are
 // `shared` of the first: all, or none.
 struct Normal {
   Matrix hessian, gradient;
 };
 
-// Each camera's errors depend on only some of the unknowns, so only those are varied.
-Normal normal_of(const Bundle& bundle, const Observation& observation, int shared) {
-  const Matrix here = residuals(bundle, observation);
-  const int count = shared + kPoseSize, each = unknowns_of(bundle.optics.cameras[0]);
-  Normal normal = {Matrix(count, count, 0.0), Matrix(count, 1, 0.0)};
-  Matrix jacobian(count, here.cols);  // Transposed.
-  const auto product = [&](const double* a, const double* b) {
-    return observation.weight * std::inner_product(a, a + here.cols, b, 0.0);
-  };
-  for (int side = 0; side < here.rows; ++side) {
-    std::vector<int> varied;
-    for (int i = 0; i < count; ++i) {
-      if (i < shared && (i < each) != (side == 0)) continue;
-      std::vector<double> step(count);
-      step[i] = kDifferenceStep;
-      double* const slopes = jacobian[i];
-      residuals(bundle, i < shared ? moved(bundle.optics, step.data()) : bundle.optics, observation,
-                i < shared ? observation.pose : moved(observation.pose, &step[shared]), side,
-                slopes);
-      for (int j = 0; j < here.cols; ++j) slopes[j] = (slopes[j] - here(side, j)) / kDifferenceStep;
-      varied.push_back(i);
-      for (const int j : varied)
-        normal.hessian(j, i) = normal.hessian(i, j) += product(slopes, jacobian[j]);
-      normal.gradient(i) += product(slopes, here[side]);
+// A camera's errors depend on its own unknowns, and the second's also on the pose between them.
+// Those lie in one run, and the board's pose follows.
+void add_side(const Bundle& bundle, const Observation& observation, int side, int shared,
+              Normal& normal) {
+  const Camera& camera = bundle.optics.cameras[side];
+  const Pose between = side == 0 ? Pose{cv::Matx33d::eye(), cv::Vec3d()} : bundle.optics.between;
+  const int each = shared > 0 ? unknowns_of(camera) : 0;
+  const int run = shared > 0 ? each + side * kPoseSize : 0, count = run + kPoseSize;
+  Matrix sums(count, count + 1, 0.0);  // The last column is the gradient.
+  Slopes slopes;
+  for (std::size_t i = 0; i < bundle.board.size(); ++i) {
+    const SourcePoint& corner = observation.corners[side][i];
+    if (!is_seen(corner)) continue;
+    const cv::Vec3d in_first = observation.pose * bundle.board[i], point = between * in_first;
+    const cv::Point2d pixel = project(camera, point);
+    const cv::Matx23d by_point = slopes_by_point(camera, point, pixel);
+    slopes.clear();
+    if (each > 0) add_camera(camera, each, point, pixel, slopes);
+    if (run > each) add_pose(by_point, point - between.translation, slopes);
+    add_pose(by_point * between.rotation, in_first - observation.pose.translation, slopes);
+    slopes.push_back(pixel - point_of(corner));
+    for (int row = 0; row < count; ++row) {
+      const cv::Point2d slope = slopes[row];
+      double* const out = sums[row];
+      for (int column = row; column <= count; ++column) out[column] += slope.dot(slopes[column]);
     }
   }
+  const auto unknown = [&](int i) { return i < run ? side * each + i : shared + i - run; };
+  for (int row = 0; row < count; ++row) {
+    const int i = unknown(row);
+    normal.gradient(i) += observation.weight * sums(row, count);
+    for (int column = row; column < count; ++column) {
+      const int j = unknown(column);
+      normal.hessian(j, i) = normal.hessian(i, j) += observation.weight * sums(row, column);
+    }
+  }
+}
+
+Normal normal_of(const Bundle& bundle, const Observation& observation, int shared) {
+  const int count = shared + kPoseSize;
+  Normal normal = {Matrix(count, count, 0.0), Matrix(count, 1, 0.0)};
+  for (int side = 0; side < static_cast<int>(observation.corners.size()); ++side)
+    add_side(bundle, observation, side, shared, normal);
   return normal;
 }
 
@@ -190,12 +242,12 @@ double median_error_px(const Bundle& bundle) {
   return errors[(errors.size() - 1) / 2];
 }
 
-double adjust(Bundle& bundle) {
+double adjust(Bundle& bundle, double damping) {
   constexpr int kMaxSteps = 100;
   constexpr double kLeastDamping = 1e-12, kMostDamping = 1e6, kLeastGain = 1e-5;
   const int shared = unknowns_of(bundle.optics);
   std::vector<Normal> normals;
-  double cost = cost_of(bundle), damping = 1e-4, variance = 0;
+  double cost = cost_of(bundle), variance = 0;
   for (int step = 0; step < kMaxSteps; ++step) {
     normals.clear();
     for (const Observation& each : bundle.observations)
@@ -228,12 +280,13 @@ Observation with_best_pose(const Bundle& bundle, Observation observation) {
 }
 
 void adjust_robustly(Bundle& bundle) {
+  constexpr double kDampingFromAfar = 1e-4;
   for (int round = 0; round < 3; ++round) {
     const double usual = 2 * median_error_px(bundle) + 0.01;
     for (Observation& observation : bundle.observations) {
       observation.weight = 1 / (1 + std::pow(error_px(bundle, observation) / usual, 2));
     }
-    adjust(bundle);
+    adjust(bundle, round == 0 ? kDampingFromAfar : kDampingWhenNear);
   }
 }
 

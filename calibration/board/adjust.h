@@ -42,9 +42,12 @@ struct Bundle {
 double error_px(const Bundle& bundle, const Observation& observation);
 double median_error_px(const Bundle& bundle);
 
+/// Levenberg and Marquardt's first damping, for a bundle that has been adjusted to like views.
+constexpr double kDampingWhenNear = 1e-8;
+
 /// Moves the optics and the poses to the least weighted sum of squared errors. Returns the standard
 /// deviation of the first camera's focal length, as a part of that length.
-double adjust(Bundle& bundle);
+double adjust(Bundle& bundle, double damping = kDampingWhenNear);
 
 /// The observation with the pose that fits best, for optics that stay as they are. It must be near.
 Observation with_best_pose(const Bundle& bundle, Observation observation);

@@ -9,6 +9,25 @@ namespace cstereo {
 namespace calibration {
 namespace {
 
+// The pose that a flat board's homography implies, by linear least squares. OpenCV's own first
+// guess refines the homography, which takes twice as long as refining the pose then does.
+Pose rough_pose(const std::vector<cv::Point3f>& points, const std::vector<cv::Point2f>& seen) {
+  using Row = cv::Vec<double, 8>;
+  cv::Matx<double, 8, 8> normal;
+  Row sums;
+  for (std::size_t i = 0; i < points.size(); ++i) {
+    const double x = points[i].x, y = points[i].y, u = seen[i].x, v = seen[i].y;
+    const Row across(x, y, 1, 0, 0, 0, -u * x, -u * y), down(0, 0, 0, x, y, 1, -v * x, -v * y);
+    normal += across * across.t() + down * down.t();
+    sums += across * u + down * v;
+  }
+  const Row h = normal.solve(sums, cv::DECOMP_LU);
+  const cv::Vec3d x(h[0], h[3], h[6]), y(h[1], h[4], h[7]);
+  const cv::Vec3d a = cv::normalize(x), b = cv::normalize(y), c = a.cross(b);
+  return {{a[0], b[0], c[0], a[1], b[1], c[1], a[2], b[2], c[2]},
+          cv::Vec3d(h[2], h[5], 1) * (2 / (cv::norm(x) + cv::norm(y)))};
+}
+
 // A fisheye's rays may be over 90 degrees from its axis, where there is no image plane. So the pose
 // is found for a pinhole that is turned to face the board.
 Pose board_pose(const std::vector<cv::Vec3d>& board, const Camera& camera, const Corners& corners) {
@@ -31,8 +50,10 @@ Pose board_pose(const std::vector<cv::Vec3d>& board, const Camera& camera, const
     points.emplace_back(board[i][0], board[i][1], 0);
     seen.emplace_back(ray[0] / ray[2], ray[1] / ray[2]);
   }
-  cv::Vec3d rotation, translation;
-  cv::solvePnP(points, seen, cv::Mat::eye(3, 3, CV_64F), cv::Mat(), rotation, translation);
+  const Pose rough = rough_pose(points, seen);
+  cv::Vec3d rotation, translation = rough.translation;
+  cv::Rodrigues(rough.rotation, rotation);  // This takes the nearest rotation.
+  cv::solvePnP(points, seen, cv::Mat::eye(3, 3, CV_64F), cv::Mat(), rotation, translation, true);
   return facing.inverse() * Pose{matrix_of(rotation_about(rotation)), translation};
 }
 

@@ -87,6 +87,14 @@ bool find_quickly(const cv::Mat& grey, const cv::Size& size, Points& corners) {
   return cv::findChessboardCorners(grey, size, corners, kQuick);
 }
 
+// Most boards are lit evenly, and Otsu's threshold shows them. The finder's own thresholds may lie
+// within the noise, and take ten times as long.
+bool find_thresholded(const cv::Mat& grey, const cv::Size& size, Points& corners) {
+  cv::Mat binary;
+  cv::threshold(grey, binary, 0, 255, cv::THRESH_BINARY | cv::THRESH_OTSU);
+  return cv::findChessboardCorners(binary, size, corners, cv::CALIB_CB_FAST_CHECK);
+}
+
 #if CSTEREO_OPENCV >= 401
 // On smaller squares its corners are better than refine() could make them.
 constexpr double kSmallSquarePx = 15;
@@ -157,16 +165,18 @@ cv::Size size_by_growing(const cv::Mat& grey) {
 }
 #endif
 
-bool has_size(const cv::Mat& grey, const cv::Size& size) {
+bool has_size(const cv::Mat& grey, const cv::Size& size, Finder find = find_quickly) {
   Points corners;
-  return find_quickly(grey, size, corners) && is_whole(grey, corners, size);
+  return find(grey, size, corners) && is_whole(grey, corners, size);
 }
 
 }  // namespace
 
 Points find_chessboard(const cv::Mat& grey, const cv::Size& corners, Search effort) {
   const double scale = first_scale(grey);
-  Points found = search(grey, scale, corners, find_quickly);
+  Points found;
+  if (effort == Search::Thorough) found = search(grey, scale, corners, find_thresholded);
+  if (found.empty()) found = search(grey, scale, corners, find_quickly);
   if (effort == Search::Thorough) {
 #if CSTEREO_OPENCV >= 401
     if (found.empty()) {
@@ -186,7 +196,7 @@ cv::Size count_corners(const cv::Mat& grey) {
   const cv::Mat small = shrunk(grey, first_scale(grey));
   if (small.empty()) return {};
   const cv::Size usual(Board().columns, Board().rows);
-  if (has_size(small, usual)) return usual;
+  if (has_size(small, usual, find_thresholded) || has_size(small, usual)) return usual;
 #if CSTEREO_OPENCV >= 403
   return size_by_growing(small);
 #else
