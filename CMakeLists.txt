@@ -10,6 +10,7 @@ option(CSTEREO_CORE_ONLY "Build only what needs no OpenCV, GStreamer or yaml-cpp
 option(CSTEREO_ROS "Build the ROS 1 node" OFF)
 option(CSTEREO_ELEMENT "Build the GStreamer element" ON)
 option(CSTEREO_TESTS "Build the tests (needs GoogleTest)" OFF)
+option(CSTEREO_UNITY "Compile each folder's sources as one, which is quicker" OFF)
 option(CSTEREO_WERROR "Treat compiler warnings as errors" OFF)
 
 if(cstereo_is_top)
@@ -23,12 +24,14 @@ set(CMAKE_CXX_STANDARD 11)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
 set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_OPTIMIZE_DEPENDENCIES ON)  # A static library need not wait for those that it uses.
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 set(CMAKE_INSTALL_RPATH_USE_LINK_PATH ON)  # For an OpenCV outside the system's folders.
 
 find_package(Threads REQUIRED)
 include(GNUInstallDirs)
 include(cmake/Machine.cmake)
+include(cmake/Unity.cmake)
 include(cmake/Targets.cmake)
 include(cmake/Cuda.cmake)
 if(NOT cstereo_is_top)

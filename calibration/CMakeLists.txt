@@ -40,3 +40,5 @@ target_link_libraries(cstereo_calibration
 if(CSTEREO_OPENCV_MARKERS)
   target_compile_definitions(cstereo_calibration PRIVATE CSTEREO_HAS_MARKERS)
 endif()
+
+cstereo_join_sources(cstereo_calibration)

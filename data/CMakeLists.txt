@@ -11,6 +11,7 @@ cstereo_add_library(renderer
 )
 target_include_directories(cstereo_renderer SYSTEM PUBLIC ${OpenCV_INCLUDE_DIRS})
 target_link_libraries(cstereo_renderer PUBLIC opencv_core)
+cstereo_join_sources(cstereo_renderer)
 
 add_executable(render_sample render_sample.cpp)
 cstereo_configure(render_sample)

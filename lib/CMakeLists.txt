@@ -78,6 +78,8 @@ set_source_files_properties(pipeline/navigation/host.cpp PROPERTIES COMPILE_FLAG
 set_source_files_properties(pipeline/sparse/band.cpp PROPERTIES COMPILE_FLAGS -fno-math-errno)
 
 # The CPU engine's instruction sets, besides the portable one. It asks the processor before use.
+set_source_files_properties(matcher/cpu/avx2.cpp matcher/cpu/neon.cpp matcher/cpu/portable.cpp
+  PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "^(x86_64|AMD64|amd64)$" AND
    NOT CMAKE_CXX_COMPILER_VERSION VERSION_LESS 5)
   target_sources(cstereo_core PRIVATE matcher/cpu/avx2.cpp)
@@ -119,3 +121,5 @@ if(NOT CSTEREO_CORE_ONLY)
   add_subdirectory(capture)
   add_subdirectory(view)
 endif()
+
+cstereo_join_sources(cstereo_core cstereo_geometry cstereo_paint)

@@ -49,17 +49,23 @@ def source_of(path: Path, command: str) -> Source:
     return Source(path, path.read_text() + "\n", tuple(others), includes)
 
 
+def files_in(compiled: Path) -> list[Path]:
+    """Those that a unity build has joined, or the file itself."""
+    if compiled.parent.name != "unity":
+        return [compiled]
+    return [Path(name) for name in re.findall(r'#include "(.+)"', compiled.read_text())]
+
+
 def compiled_sources(folders: list[str]) -> Iterator[Source]:
     seen = set()
     for folder in folders:
         for entry in json.loads(Path(folder, "compile_commands.json").read_text()):
-            path = Path(entry["file"])
-            if path.suffix != ".cpp" or ROOT not in path.resolve().parents or path in seen:
-                continue
-            seen.add(path)
             compiler, _, flags = entry["command"].rpartition(" -o ")[0].partition(" ")
             cross = re.fullmatch(r"(.+-linux-.+)-g\+\+", Path(compiler).name)
-            yield source_of(path, flags + (f" --target={cross[1]}" if cross else ""))
+            for path in files_in(Path(entry["file"])):
+                if path.suffix == ".cpp" and ROOT in path.resolve().parents and path not in seen:
+                    seen.add(path)
+                    yield source_of(path, flags + (f" --target={cross[1]}" if cross else ""))
 
 
 def batches_of(sources: list[Source]) -> Iterator[list[Source]]:

@@ -60,3 +60,5 @@ target_link_libraries(cstereo PRIVATE
   cstereo::calibration cstereo::capture cstereo::config cstereo::earlier_results cstereo::io
   cstereo::screen cstereo::web
   opencv_highgui opencv_imgproc Threads::Threads ${CMAKE_DL_LIBS})
+
+cstereo_join_sources(cstereo cstereo_screen)

@@ -25,3 +25,5 @@ else()
   message(STATUS "cstereo: building WITHOUT the page in a browser, which needs libmicrohttpd-dev")
   target_sources(cstereo_web PRIVATE server_absent.cpp)
 endif()
+
+cstereo_join_sources(cstereo_web)

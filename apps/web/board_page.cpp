@@ -14,10 +14,10 @@ namespace {
 constexpr std::chrono::seconds kLongestSearch(5);
 
 // A viewer is waited for so long. The others, and the answers on their way, then get a moment.
-constexpr std::chrono::seconds kWatchedFor(5);
+constexpr std::chrono::seconds kBoardWatchedFor(5);
 constexpr std::chrono::milliseconds kMoment(500);
 
-constexpr const char* kPage =
+constexpr const char* kBoardPage =
 #include "board.html.inc"
     ;
 
@@ -53,7 +53,7 @@ void BoardPage::show_result(bool solved, const std::vector<std::string>& lines) 
   const Clock::time_point last = asked_at_;
   if (last == Clock::time_point()) return;
   const bool fetched =
-      asked_.wait_until(lock, last + kWatchedFor, [&] { return asked_at_ > last; });
+      asked_.wait_until(lock, last + kBoardWatchedFor, [&] { return asked_at_ > last; });
   lock.unlock();
   if (fetched) std::this_thread::sleep_for(kMoment);
 }
@@ -99,7 +99,7 @@ Response BoardPage::solve() {
 
 Response BoardPage::answer(const Request& request) {
   const std::string route = request.method + " " + request.path;
-  if (route == "GET /") return {kOk, "text/html; charset=utf-8", kPage};
+  if (route == "GET /") return {kOk, "text/html; charset=utf-8", kBoardPage};
   if (route == "GET /state") return state();
   if (route == "GET /picture.jpg") return picture();
   if (route == "PUT /solve") return solve();

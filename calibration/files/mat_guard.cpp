@@ -14,7 +14,7 @@ namespace {
 
 constexpr std::uint32_t kArray = 14, kCompressed = 15;                        // Types of element.
 constexpr std::uint32_t kStruct = 2, kObject = 3, kSparse = 5, kOpaque = 17;  // Classes of array.
-constexpr std::size_t kMaxUnpackedBytes = 256 << 20;
+constexpr std::size_t kMaxInflatedBytes = 256 << 20;
 
 struct Element {
   std::uint32_t type;
@@ -88,7 +88,7 @@ class Guard {
     std::string bytes;
     char block[1 << 14];
     int status = inflateInit(&stream);
-    while (status == Z_OK && unpacked_ + bytes.size() <= kMaxUnpackedBytes) {
+    while (status == Z_OK && unpacked_ + bytes.size() <= kMaxInflatedBytes) {
       stream.next_out = reinterpret_cast<Bytef*>(block);
       stream.avail_out = sizeof block;
       status = inflate(&stream, Z_NO_FLUSH);

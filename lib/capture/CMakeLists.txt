@@ -21,3 +21,5 @@ cstereo_add_library(capture
 target_link_libraries(cstereo_capture
   PUBLIC cstereo::core
   PRIVATE cstereo::base cstereo::files cstereo::media Threads::Threads)
+
+cstereo_join_sources(cstereo_capture cstereo_media)

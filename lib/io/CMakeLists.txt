@@ -65,3 +65,5 @@ if(CSTEREO_ROS OR CSTEREO_PYTHON)
   target_include_directories(cstereo_ros_image SYSTEM PUBLIC ${OpenCV_INCLUDE_DIRS})
   target_link_libraries(cstereo_ros_image PUBLIC cstereo::core opencv_core PRIVATE opencv_imgproc)
 endif()
+
+cstereo_join_sources(cstereo_io cstereo_text)

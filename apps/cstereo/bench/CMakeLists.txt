@@ -5,3 +5,5 @@ if(CSTEREO_HAS_CUDA)
   target_sources(cstereo_bench PRIVATE device_testbed.cpp)
   target_link_libraries(cstereo_bench PRIVATE cstereo_cudart)
 endif()
+
+cstereo_join_sources(cstereo_bench)

@@ -7,7 +7,7 @@ namespace cuda {
 
 namespace {
 
-constexpr const char* kStage = "graph set-up";
+constexpr const char* kGraphStage = "graph set-up";
 
 // Makes a chain of launches. Capturing a stream would do the same, but it fails if any thread waits
 // for the device meanwhile, and makes that wait fail too.
@@ -15,7 +15,7 @@ class Chain : public kernels::Recorder {
  public:
   Chain() {
     cudaGraph_t graph = nullptr;
-    check(cudaGraphCreate(&graph, 0), kStage);
+    check(cudaGraphCreate(&graph, 0), kGraphStage);
     graph_.reset(graph);
   }
 
@@ -33,9 +33,9 @@ class Chain : public kernels::Recorder {
   cudaGraphExec_t instantiate() const {
     cudaGraphExec_t runnable = nullptr;
 #if CUDART_VERSION >= 12000
-    check(cudaGraphInstantiate(&runnable, graph_.get(), 0), kStage);
+    check(cudaGraphInstantiate(&runnable, graph_.get(), 0), kGraphStage);
 #else
-    check(cudaGraphInstantiate(&runnable, graph_.get(), nullptr, nullptr, 0), kStage);
+    check(cudaGraphInstantiate(&runnable, graph_.get(), nullptr, nullptr, 0), kGraphStage);
 #endif
     return runnable;
   }
