@@ -120,6 +120,7 @@ void write_results(const Job& job, const Frame& frame, const ViewStyle& style,
     }));
   }
   std::vector<support::NewFile> files;
+  files.reserve(encoding.size());
   for (std::future<support::NewFile>& file : encoding) files.push_back(file.get());
   static std::atomic<bool> warned(false);
   const std::string unmarked = support::write_together(files);
