@@ -4,7 +4,7 @@
 #include <cmath>
 #include <vector>
 
-#include "lib/pipeline/sparse/also_for_avx2.h"
+#include "lib/base/also_for_avx2.h"
 
 namespace cstereo {
 namespace sparse {

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "lib/pipeline/sparse/also_for_avx2.h"
+#include "lib/base/also_for_avx2.h"
 
 namespace cstereo {
 namespace sparse {

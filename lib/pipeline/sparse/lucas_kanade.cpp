@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "lib/pipeline/sparse/also_for_avx2.h"
+#include "lib/base/also_for_avx2.h"
 #include "lib/rig/matrix.h"
 
 namespace cstereo {

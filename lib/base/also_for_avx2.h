@@ -9,5 +9,5 @@
 #if defined(__x86_64__) && defined(__GLIBC__) && __GNUC__ >= 9 && !defined(__SANITIZE_THREAD__)
 #define CSTEREO_ALSO_FOR_AVX2 __attribute__((target_clones("avx2", "default"), flatten))
 #else
-#define CSTEREO_ALSO_FOR_AVX2
+#define CSTEREO_ALSO_FOR_AVX2 __attribute__((flatten))
 #endif
