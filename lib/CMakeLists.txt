@@ -12,9 +12,11 @@ cstereo_add_library(core
   rig/raw_image.cpp
   rig/rectifier.cpp
   rig/rectify_pair.cpp
+  rig/remap.cpp
   rig/rig.cpp
   rig/warp.cpp
   matcher/cpu/arena.cpp
+  matcher/cpu/colour.cpp
   matcher/cpu/descriptors.cpp
   matcher/cpu/dsi.cpp
   matcher/cpu/engine.cpp
@@ -74,8 +76,9 @@ target_link_libraries(cstereo_core PRIVATE cstereo::geometry cstereo::paint Thre
 target_compile_definitions(cstereo_core PRIVATE CSTEREO_VERSION="${PROJECT_VERSION}")
 # See kernels/rules/depth_view.h.
 set_source_files_properties(pipeline/navigation/host.cpp PROPERTIES COMPILE_FLAGS -ffp-contract=off)
-# So that square roots are vectorised.
-set_source_files_properties(pipeline/sparse/band.cpp PROPERTIES COMPILE_FLAGS -fno-math-errno)
+# These change no value, and let square roots, rounding and choices of floats be vectorised.
+set_source_files_properties(rig/lens.cpp matcher/depth.cpp pipeline/sparse/band.cpp
+  PROPERTIES COMPILE_FLAGS "-fno-math-errno -fno-trapping-math")
 
 # The CPU engine's instruction sets, besides the portable one. It asks the processor before use.
 set_source_files_properties(matcher/cpu/avx2.cpp matcher/cpu/neon.cpp matcher/cpu/portable.cpp

@@ -37,6 +37,12 @@ struct CheckViews {
   }
 };
 
+// Grey or RGB, in 8 bits.
+bool is_plain(const rules::ColourSource& source) {
+  return source.raw.sample_bytes == 1 && source.raw.tone.curve == nullptr &&
+         source.u.data == nullptr;
+}
+
 }  // namespace
 
 // The bounds are far outside any rig, and keep every float of the rule finite.
@@ -81,9 +87,20 @@ rules::Reprojection make_reprojection(const RectifiedGeometry& geometry,
       decimation};
 }
 
-void reproject_row(rules::Reprojection rule, int y) {
+// The usual cases have loops of their own, from which the compiler can leave out the rule's
+// branches for the others.
+__attribute__((flatten)) void reproject_row(rules::Reprojection rule, int y) {
   const int width = rule.width();
-  for (int x = 0; x < width; ++x) rule(x, y);
+  const bool whole = rule.decimation == 1;
+  if (whole && rule.points.data == nullptr) {
+    for (int x = 0; x < width; ++x) rule.write_depth(x, y, rule.disparity(x, y));
+  } else if (whole && rule.colours.raw.data == nullptr) {  // NOLINT(bugprone-branch-clone)
+    for (int x = 0; x < width; ++x) rule(x, y);
+  } else if (whole && is_plain(rule.colours)) {
+    for (int x = 0; x < width; ++x) rule(x, y);
+  } else {
+    for (int x = 0; x < width; ++x) rule(x, y);
+  }
 }
 
 void reproject(ImageView<const Disparity> map, const RectifiedGeometry& geometry,

@@ -93,4 +93,12 @@ rules::ColourSource colour_source(const rules::RawImage& raw,
   return {raw, remap, plane(chroma.u), plane(chroma.v), matrix_of(chroma)};
 }
 
+void chroma_row(rules::ChromaPlane plane, int y, std::uint8_t* to) {
+  int x = 0;
+  if (plane.shift_x == 1 && plane.first_x == 0) {  // As nearly every camera has it.
+    for (; x + 1 < plane.width; x += 2) to[x] = to[x + 1] = plane.grey(x, y);
+  }
+  for (; x < plane.width; ++x) to[x] = plane.grey(x, y);
+}
+
 }  // namespace cstereo

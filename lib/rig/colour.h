@@ -21,4 +21,7 @@ rules::ColourSource colour_source(const rules::RawImage& raw,
                                   rules::Plane<const rules::RemapPoint> remap,
                                   const Chroma& chroma);
 
+/// ChromaPlane::grey for all of row y.
+void chroma_row(rules::ChromaPlane plane, int y, std::uint8_t* to);
+
 }  // namespace cstereo

@@ -4,6 +4,8 @@
 #include <cmath>
 #include <limits>
 
+#include "lib/base/also_for_avx2.h"
+
 namespace cstereo {
 namespace geometry {
 namespace {
@@ -62,6 +64,26 @@ Vector undistorted_ray(const Camera& camera, double x, double y) {
   if (camera.lens != Lens::Equidistant || angle == 0) return {{x, y, 1}};
   const double scale = std::sin(angle) / angle;
   return {{x * scale, y * scale, std::cos(angle)}};
+}
+
+// A row of a map. The loop for the usual lens is apart, so that it has no call and is vectorised.
+CSTEREO_ALSO_FOR_AVX2 void map_row(Camera camera, FieldOfView field, Matrix to_raw,
+                                   RectifiedGeometry ideal, double cx_px, int y, SourcePoint* to) {
+  const auto point_at = [&](int x) -> SourcePoint {
+    const Vector ideal_ray = {
+        {(x - cx_px) / ideal.focal_px, (y - ideal.cy_px) / ideal.focal_y_px, 1}};
+    const Vector ray = times(to_raw, ideal_ray);
+    const Point raw = project(camera, ray);
+    const float nowhere = std::numeric_limits<float>::quiet_NaN();
+    const bool seen = field.contains(ray);
+    return {seen ? static_cast<float>(raw.x) : nowhere, seen ? static_cast<float>(raw.y) : nowhere};
+  };
+  if (camera.lens != Lens::Equidistant && !has_prism_or_tilt(camera)) {
+    camera.prism_and_tilt = Camera().prism_and_tilt;
+    for (int x = 0; x < ideal.width; ++x) to[x] = point_at(x);
+  } else {
+    for (int x = 0; x < ideal.width; ++x) to[x] = point_at(x);
+  }
 }
 
 }  // namespace
@@ -159,6 +181,16 @@ FieldOfView::FieldOfView(const Camera& camera) {
   }
   if (camera.trusted_angle_rad > 0)
     least_cosine_ = std::max(least_cosine_, std::cos(camera.trusted_angle_rad));
+}
+
+Image<SourcePoint> map_of(const Camera& camera, const Rotation& rotation,
+                          const RectifiedGeometry& ideal, double cx_px) {
+  const FieldOfView field(camera);
+  const Matrix to_raw = inverse(rotation);
+  Image<SourcePoint> map(ideal.width, ideal.height);
+  for (int y = 0; y < ideal.height; ++y)
+    map_row(camera, field, to_raw, ideal, cx_px, y, &map(0, y));
+  return map;
 }
 
 }  // namespace geometry

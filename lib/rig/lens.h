@@ -43,5 +43,10 @@ class FieldOfView {
   double least_cosine_ = 1;
 };
 
+/// One of RectifyMaps' tables, for a camera that `rotation` turns into the `ideal` one, whose
+/// principal point is in column `cx_px`.
+Image<SourcePoint> map_of(const Camera& camera, const Rotation& rotation,
+                          const RectifiedGeometry& ideal, double cx_px);
+
 }  // namespace geometry
 }  // namespace cstereo

@@ -1,4 +1,4 @@
-// The translation of callers' views for the rules and kernels.
+// The translation of callers' views for the rules and kernels, and of their pixels to grey.
 #pragma once
 
 #include "cstereo/image.h"
@@ -8,6 +8,9 @@
 namespace cstereo {
 
 rules::RawImage raw_of(const InputImage& image);
+
+/// RawImage::grey for all of row y.
+void grey_row(const rules::RawImage& raw, int y, std::uint8_t* to);
 
 /// For a view that has passed check_layout.
 template <typename Pixel>

@@ -1,9 +1,7 @@
 #include "lib/rig/rectify_pair.h"
 
-#include <algorithm>
-#include <cmath>
-
 #include "kernels/rules/tone.h"
+#include "lib/rig/remap.h"
 
 namespace cstereo {
 namespace {
@@ -36,13 +34,19 @@ void make_tone_curve(const rules::RawImage& left, const rules::RawImage& right,
   for (int i = 0; i < Tone::kKnots; ++i) curve[i] = rule.knot(i, weights, share);
 }
 
-Image<std::uint8_t> rectified(const rules::RawImage& raw, const RectifyMaps* maps,
-                              Image<SourcePoint> RectifyMaps::*side) {
-  Image<rules::RemapPoint> remap;
-  if (maps != nullptr) remap = make_remap_table(*maps, side);
-  Image<std::uint8_t> grey(maps != nullptr ? remap.width() : raw.width,
-                           maps != nullptr ? remap.height() : raw.height);
-  for (int y = 0; y < grey.height(); ++y) rectify_row(raw, plane_of(remap), y, grey);
+Image<std::uint8_t> rectified(const TonedPair& pair, const rules::RawImage& raw,
+                              const RectifyMaps* maps, Image<SourcePoint> RectifyMaps::*side) {
+  if (maps == nullptr) {
+    Image<std::uint8_t> grey(raw.width, raw.height);
+    for (int y = 0; y < raw.height; ++y) pair.read_row(raw, y, &grey(0, y));
+    return grey;
+  }
+  RemapSource source;
+  source.size_for(maps);
+  for (int y = 0; y < raw.height; ++y) pair.read_row(raw, y, source.row(y));
+  const Image<rules::RemapPoint> table = make_remap_table(*maps, side);
+  Image<std::uint8_t> grey(table.width(), table.height());
+  for (int y = 0; y < grey.height(); ++y) source.remap_row(plane_of(table), y, &grey(0, y));
   return grey;
 }
 
@@ -59,7 +63,8 @@ Image<rules::RemapPoint> make_remap_table(const RectifyMaps& maps,
   // A pixel covers half a pixel round its centre. NaN fails the comparison, and so is outside.
   const auto fixed = [](float position, int size) {
     if (!(position >= -0.5F && position <= size - 0.5F)) return -1;
-    return rules::clamped(static_cast<int>(std::lround(position * 256)), 0, (size - 1) * 256);
+    const int rounded = (static_cast<int>(position * 512) + 1) >> 1;  // std::lround is a slow call.
+    return rules::clamped(rounded, 0, (size - 1) * 256);
   };
   Image<rules::RemapPoint> table(map.width(), map.height());
   for (int y = 0; y < map.height(); ++y) {
@@ -84,28 +89,31 @@ void TonedPair::set(const InputImage& left_image, const InputImage& right_image,
   left = raw_of(left_image);
   right = raw_of(right_image);
   left.tone = right.tone = tone_of(left, input_bits, curve_);
-  if (left.tone.curve != nullptr) make_tone_curve(left, right, curve_);
+  if (left.tone.curve == nullptr) return;
+  make_tone_curve(left, right, curve_);
+  const rules::Tone tone = left.tone;
+  for (int bin = 0; bin < rules::Tone::kBins; ++bin) {
+    constexpr int kSamples = 1 << rules::Tone::kBinShift;
+    for (int i = 0; i < kSamples; ++i) levels_[bin * kSamples + i] = tone(bin * kSamples + i);
+  }
 }
 
-void rectify_row(rules::RawImage raw, rules::Plane<const rules::RemapPoint> remap, int y,
-                 ImageView<std::uint8_t> grey) {
-  std::uint8_t* const to = grey.row(y);
-  if (remap.width > 0) {
-    const rules::RemapPoint* const points = &remap(0, y);
-    for (int x = 0; x < grey.width; ++x) to[x] = rules::rectified_grey(raw, points[x]);
-  } else if (raw.pixel_bytes == 1) {
-    std::copy_n(raw.data + y * raw.pitch_bytes, grey.width, to);
-  } else {
-    for (int x = 0; x < grey.width; ++x) to[x] = raw.grey(x, y);
-  }
+void TonedPair::read_row(rules::RawImage raw, int y, std::uint8_t* to) const {
+  if (raw.tone.curve == nullptr) return grey_row(raw, y, to);
+  const auto* samples = reinterpret_cast<const std::uint16_t*>(raw.data + y * raw.pitch_bytes);
+  const int channels = raw.pixel_bytes / 2;
+  std::uint8_t toned[3 * kMaxImageSide];
+  for (int i = 0; i < raw.width * channels; ++i) toned[i] = levels_[samples[i]];
+  grey_row({toned, 0, raw.width, 1, channels, 1, raw.red, raw.green, raw.blue, rules::Tone()}, 0,
+           to);
 }
 
 RectifiedPair rectify_pair(const InputImage& left, const InputImage& right, const RectifyMaps* maps,
                            int input_bits) {
   TonedPair pair;
   pair.set(left, right, input_bits);
-  return {rectified(pair.left, maps, &RectifyMaps::left),
-          rectified(pair.right, maps, &RectifyMaps::right)};
+  return {rectified(pair, pair.left, maps, &RectifyMaps::left),
+          rectified(pair, pair.right, maps, &RectifyMaps::right)};
 }
 
 }  // namespace cstereo

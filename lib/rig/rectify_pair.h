@@ -36,16 +36,15 @@ class TonedPair {
 
   void set(const InputImage& left_image, const InputImage& right_image, int input_bits);
 
+  /// As grey_row for `left` or `right`, but quicker if they have a curve.
+  void read_row(rules::RawImage raw, int y, std::uint8_t* to) const;
+
   rules::RawImage left = {}, right = {};
 
  private:
   std::uint16_t curve_[rules::Tone::kKnots] = {};
+  std::uint8_t levels_[65536] = {};  ///< What the curve makes of each sample.
 };
-
-/// Writes row y of `grey`. `remap` has no width if the image is rectified already. The arguments
-/// are copies, which the stores cannot alias.
-void rectify_row(rules::RawImage raw, rules::Plane<const rules::RemapPoint> remap, int y,
-                 ImageView<std::uint8_t> grey);
 
 struct RectifiedPair {
   Image<std::uint8_t> left, right;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <future>
 
 #include "lib/base/strings.h"
 #include "lib/rig/lens.h"
@@ -12,25 +13,6 @@ namespace {
 
 double resized_position(double position_px, double scale) {
   return (position_px + 0.5) * scale - 0.5;
-}
-
-Image<SourcePoint> map_of(const Camera& camera, const Rotation& rotation,
-                          const RectifiedGeometry& ideal, double cx_px) {
-  const geometry::FieldOfView field(camera);
-  const geometry::Matrix to_raw = geometry::inverse(rotation);
-  const float nowhere = std::numeric_limits<float>::quiet_NaN();
-  Image<SourcePoint> map(ideal.width, ideal.height, {nowhere, nowhere});
-  for (int y = 0; y < ideal.height; ++y) {
-    for (int x = 0; x < ideal.width; ++x) {
-      const geometry::Vector ideal_ray = {
-          {(x - cx_px) / ideal.focal_px, (y - ideal.cy_px) / ideal.focal_y_px, 1}};
-      const geometry::Vector ray = geometry::times(to_raw, ideal_ray);
-      if (!field.contains(ray)) continue;
-      const geometry::Point raw = geometry::project(camera, ray);
-      map(x, y) = {static_cast<float>(raw.x), static_cast<float>(raw.y)};
-    }
-  }
-  return map;
 }
 
 }  // namespace
@@ -94,8 +76,11 @@ Rectification rectify(const Rig& rig) {
   maps->source_width = rig.width;
   maps->source_height = rig.height;
   maps->swapped = rig.swapped;
-  maps->left = map_of(rig.left, out.view.left_rotation, ideal, ideal.left_cx_px);
-  maps->right = map_of(rig.right, out.view.right_rotation, ideal, ideal.right_cx_px);
+  std::future<Image<SourcePoint>> right = std::async([&] {
+    return geometry::map_of(rig.right, out.view.right_rotation, ideal, ideal.right_cx_px);
+  });
+  maps->left = geometry::map_of(rig.left, out.view.left_rotation, ideal, ideal.left_cx_px);
+  maps->right = right.get();
   out.maps = maps;
   return out;
 }

@@ -19,6 +19,7 @@ cstereo_add_test(core
     overlay_test.cpp
     pipeline_test.cpp
     presets_test.cpp
+    remap_test.cpp
     scan_test.cpp
     scenes_test.cpp
     self_calibration_test.cpp
@@ -29,7 +30,7 @@ cstereo_add_test(core
 set_property(DIRECTORY APPEND PROPERTY TEST_INCLUDE_FILES ${CMAKE_CURRENT_SOURCE_DIR}/serial.cmake)
 if(CSTEREO_HAS_CUDA)
   target_sources(core_test PRIVATE
-    board_limits_test.cpp main.cpp remap_test.cpp steps_test.cpp streams_test.cpp)
+    board_limits_test.cpp main.cpp steps_test.cpp streams_test.cpp)
   target_link_libraries(core_test PRIVATE cstereo_cudart)
 endif()
 

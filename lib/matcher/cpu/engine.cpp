@@ -1,6 +1,7 @@
 // The CPU engine: the reference's bytes, from vectors and threads. docs/matching.md has more.
 #include "lib/matcher/engine.h"
 
+#include "lib/matcher/cpu/colour.h"
 #include "lib/matcher/cpu/input.h"
 #include "lib/matcher/cpu/level.h"
 #include "lib/matcher/cpu/output.h"
@@ -21,7 +22,10 @@ struct Stages {
         writer(routines, plan, pool, arena) {}
 
   /// Those of the whole engine.
-  std::uint64_t bytes() const { return arena.bytes() + 2 * GreyImage::bytes(plan); }
+  std::uint64_t bytes() const {
+    return arena.bytes() + 2 * GreyImage::bytes(plan) +
+           Colours::bytes(plan.options.rectification.get());
+  }
 
   MatchPlan plan;
   Arena arena;
@@ -38,6 +42,7 @@ class VectorEngine : public MatchEngine {
         setup_(setup),
         left_(given, &RectifyMaps::left),
         right_(given, &RectifyMaps::right) {
+    colours_.size_for(given.options.rectification.get());
     stages_.plan.post.adaptation = stages_.fine.consistency().adaptation;
   }
 
@@ -66,21 +71,31 @@ class VectorEngine : public MatchEngine {
   }
 
   void reproject(const rules::Reprojection& rule, Stream) override {
-    stages_.pool.each_row(rule.height(), [&](int y) { reproject_row(rule, y); });
+    if (rule.points.data != nullptr && rule.decimation == 1) {
+      rules::Reprojection white = rule;  // A row of colours is quicker made apart.
+      white.colours = {};
+      colours_.set_source(rule.colours, left_.grey(), stages_.pool);
+      stages_.pool.each_row(rule.height(), [&](int y) {
+        reproject_row(white, y);
+        colours_.write_row(y, &rule.points(0, y));
+      });
+    } else {
+      stages_.pool.each_row(rule.height(), [&](int y) { reproject_row(rule, y); });
+    }
     setup_.stage_done("depth");
   }
 
   void make_colour(const rules::ColourImage& rule, Stream) override {
-    stages_.pool.each_row(rule.image.height, [&](int y) {
-      const rules::ColourImage own = rule;  // The stores cannot alias a copy.
-      for (int x = 0; x < own.image.width; ++x) own(x, y);
-    });
+    colours_.set_source(rule.source, left_.grey(), stages_.pool);
+    stages_.pool.each_row(rule.image.height,
+                          [&](int y) { colours_.write_row(y, &rule.image(0, y)); });
     setup_.stage_done("colour");
   }
 
   void replace_maps(const std::shared_ptr<const RemapTables>& tables) override {
-    left_.set_remap(tables->left);
-    right_.set_remap(tables->right);
+    left_.set_remap(tables->maps.get(), tables->left);
+    right_.set_remap(tables->maps.get(), tables->right);
+    colours_.size_for(tables->maps.get());
     stages_.plan.options.rectification = tables->maps;
   }
 
@@ -94,9 +109,14 @@ class VectorEngine : public MatchEngine {
     raw_.set(left, right, plan().options.input_bits);
     left_.set_source(raw_.left);
     right_.set_source(raw_.right);
+    stages_.pool.each_row(left.height, [&](int y) {
+      left_.read_row(raw_, y);
+      right_.read_row(raw_, y);
+    });
+    if (!plan().options.rectification) return;
     stages_.pool.each_row(plan().height, [&](int y) {
-      left_.convert_row(y);
-      right_.convert_row(y);
+      left_.remap_row(y);
+      right_.remap_row(y);
     });
   }
 
@@ -104,6 +124,7 @@ class VectorEngine : public MatchEngine {
   EngineSetup setup_;
   TonedPair raw_;
   GreyImage left_, right_;
+  Colours colours_;
 };
 
 const Routines& required_routines(CpuEngine engine) {

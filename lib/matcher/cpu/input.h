@@ -4,6 +4,7 @@
 #include "lib/matcher/plan.h"
 #include "lib/rig/colour.h"
 #include "lib/rig/rectify_pair.h"
+#include "lib/rig/remap.h"
 
 namespace cstereo {
 namespace cpu {
@@ -14,11 +15,13 @@ class GreyImage {
   GreyImage(const MatchPlan& plan, Image<SourcePoint> RectifyMaps::*side);
   static std::uint64_t bytes(const MatchPlan& plan);
 
-  void set_remap(const Image<rules::RemapPoint>& table) { remap_ = table; }
+  void set_remap(const RectifyMaps* maps, const Image<rules::RemapPoint>& table);
 
-  /// A frame sets its source, and then converts every row.
+  /// A frame sets its source, reads every raw row, and then, if the plan rectifies, remaps every
+  /// row.
   void set_source(const rules::RawImage& raw) { raw_ = raw; }
-  void convert_row(int y) { rectify_row(raw_, plane_of(remap_), y, grey_); }
+  void read_row(const TonedPair& pair, int y);
+  void remap_row(int y) { raw_grey_.remap_row(plane_of(remap_), y, &grey_(0, y)); }
 
   ImageView<const std::uint8_t> view() const { return grey_; }
   rules::Grey grey() const { return plane_of(grey_); }
@@ -28,7 +31,8 @@ class GreyImage {
 
  private:
   rules::RawImage raw_ = {};
-  Image<rules::RemapPoint> remap_;  ///< Empty if frames are rectified already.
+  Image<rules::RemapPoint> remap_;  ///< These two are empty if frames are rectified already.
+  RemapSource raw_grey_;
   Image<std::uint8_t> grey_;
 };
 
