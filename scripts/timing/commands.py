@@ -20,9 +20,9 @@ BOARD_PAIRS = 30
 PAGE_PERIOD_S = 0.07  # As the page's script has it.
 
 
-def cstereo(trial: Trial, verb: str, *, calibrated: bool = True) -> list[object]:
-    rig = ["--calibration", trial.footage.rig] if calibrated else []
-    return [trial.built("bin/cstereo"), verb, "--config", trial.config(), *rig]
+def cstereo(trial: Trial, verb: str) -> list[object]:
+    files = ["--config", trial.config(), "--calibration", trial.footage.rig]
+    return [trial.built("bin/cstereo"), verb, *files]
 
 
 def quickest(trial: Trial, *words: object) -> Cost:
@@ -34,13 +34,13 @@ def version(trial: Trial) -> Cost:
 
 
 def match_pair(trial: Trial) -> Cost:
-    match = cstereo(trial, "match", calibrated=False)
+    match = cstereo(trial, "match")
     pair = [folder / "000000.png" for folder in trial.footage.png_folders(trial.pairs)]
     return quickest(trial, *match, *pair, "-o", "map.png")
 
 
 def match_folder(output: str, trial: Trial) -> Cost:
-    match = cstereo(trial, "match", calibrated=bool(output))
+    match = cstereo(trial, "match")
     more = [f"--{output}", output] if output else []
     folders = trial.footage.png_folders(trial.pairs)
     return time_command(trial, *match, *folders, "-o", "maps", *more, pairs=trial.pairs)

@@ -31,14 +31,38 @@ def link_loop(folder: Path, pairs: int) -> None:
 
 
 class Footage:
-    """The pair is taken as rectified. Its files are written to `folder` when first asked for."""
+    """A rectified pair, as lenses with the radial coefficient `k1` would have seen it.
 
-    def __init__(self, left: Grey, right: Grey, folder: Path) -> None:
+    Its files are written to `folder` when first asked for.
+    """
+
+    def __init__(self, left: Grey, right: Grey, k1: float, folder: Path) -> None:
         self.height, self.width = left.shape
         self.folder = folder
-        self.loop = [[np.roll(side, 2 * n, axis=1) for side in (left, right)] for n in range(LOOP)]
         self.focal_px = FOCAL_PER_WIDTH * self.width
         self.centre_px = (self.width - 1) / 2, (self.height - 1) / 2
+        self.distortion = [k1, 0.0, 0.0, 0.0, 0.0]
+        self.loop = [
+            [self._distorted(np.roll(side, 2 * n, axis=1)) for side in (left, right)]
+            for n in range(LOOP)
+        ]
+
+    @cached_property
+    def _rectified_positions(self) -> NDArray[np.float32]:
+        """The row and the column of each raw pixel, or the nearest that the image has."""
+        centre = np.reshape(self.centre_px[::-1], (2, 1, 1))
+        offsets = np.indices((self.height, self.width)) - centre
+        radii = np.linspace(0, 1, 1000) * np.hypot(*self.centre_px)
+        bent = radii * (1 + self.distortion[0] * (radii / self.focal_px) ** 2)
+        zoom = np.interp(np.hypot(*offsets), bent[1:], radii[1:] / bent[1:])
+        return np.asarray(np.clip(centre + zoom * offsets, 0, 2 * centre), np.float32)
+
+    def _distorted(self, image: Grey) -> Grey:
+        (down, across), whole = np.modf(self._rectified_positions)
+        y, x = whole.astype(np.intp)
+        padded = np.pad(image, (0, 1)).astype(np.float32)
+        top, bottom = ((1 - across) * padded[j, x] + across * padded[j, x + 1] for j in (y, y + 1))
+        return np.asarray((1 - down) * top + down * bottom + 0.5, np.uint8)
 
     def pair(self, number: int) -> list[Grey]:
         return self.loop[number % LOOP]
@@ -50,7 +74,7 @@ class Footage:
             "width": self.width,
             "height": self.height,
             "distortion_model": "plumb_bob",
-            "d": [0.0] * 5,
+            "d": self.distortion,
             "k": [f, 0.0, cx, 0.0, f, cy, 0.0, 0.0, 1.0],
             "r": np.eye(3).ravel().tolist(),
             "p": [f, 0.0, cx, -side * f * BASELINE_M, 0.0, f, cy, 0.0, 0.0, 0.0, 1.0, 0.0],
@@ -58,9 +82,13 @@ class Footage:
 
     @cached_property
     def rig(self) -> Path:
-        camera = {"focal_px": [self.focal_px] * 2, "principal_point_px": self.centre_px}
-        rig = {"cstereo_rig": 1, "length_unit": "m", "image_size": [self.width, self.height]}
-        rig.update(left=camera, right=camera, translation=[-BASELINE_M, 0, 0])
+        focal, (cx, cy), size = [self.focal_px] * 2, self.centre_px, [self.width, self.height]
+        camera = {"focal_px": focal, "principal_point_px": [cx, cy], "lens": "radial-tangential"}
+        camera["distortion"] = self.distortion
+        view = dict(image_size=size, focal_px=focal, left_cx_px=cx, right_cx_px=cx, cy_px=cy)
+        view.update(left_rotation=np.eye(3).tolist(), right_rotation=np.eye(3).tolist())
+        rig = {"cstereo_rig": 1, "length_unit": "m", "image_size": size}
+        rig.update(left=camera, right=camera, translation=[-BASELINE_M, 0, 0], rectified=view)
         path = self.folder / "rig.yaml"
         path.write_text("".join(f"{key}: {json.dumps(value)}\n" for key, value in rig.items()))
         return path

@@ -34,21 +34,26 @@ def arrays(trial: Trial, place: Place) -> tuple[list[list[Any]], Any]:
     return pairs, put(np.empty((footage.height, footage.width), np.int16))
 
 
+def make_rig(trial: Trial) -> Any:
+    cstereo, footage = module("cstereo"), trial.footage
+    if any(footage.distortion):
+        return cstereo.read_rig(footage.rig)
+    f, (cx, cy) = footage.focal_px, footage.centre_px  # For a package that cannot read rigs.
+    return cstereo.Geometry(footage.width, footage.height, f, f, cx, cx, cy, BASELINE_M)
+
+
 def make_matcher(trial: Trial) -> Any:
     cstereo = module("cstereo")
     of_matcher = {k: v for k, v in trial.settings.items() if cstereo._core.describe_option(k)[2]}
-    return cstereo.Matcher(**of_matcher)
+    return cstereo.Matcher(rig=make_rig(trial), **of_matcher)
 
 
 def make_pipeline(trial: Trial) -> Any:
-    cstereo, footage = module("cstereo"), trial.footage
-    f, (cx, cy) = footage.focal_px, footage.centre_px
-    geometry = cstereo.Geometry(footage.width, footage.height, f, f, cx, cx, cy, BASELINE_M)
-    return cstereo.Pipeline(rig=geometry, live=True, **trial.settings)
+    return module("cstereo").Pipeline(rig=make_rig(trial), live=True, **trial.settings)
 
 
 def matcher_alone(trial: Trial) -> Cost:
-    """The C++ call, on images that are where it matches. Python's checks are made beforehand."""
+    """The C++ call, on raw images that are where it matches. Python's checks are made before."""
     try:
         pairs, out = arrays(trial, on_gpu)
     except Absent:
@@ -96,6 +101,15 @@ def camera(trial: Trial) -> Cost:
         return time_calls(lambda _: next(frames), trial.seconds)
 
 
+def opencv_maps(trial: Trial) -> Any:
+    """In fixed point, which is the quickest. Both cameras have the same."""
+    cv2, info = module("cv2"), trial.footage.camera_info(0)
+    matrix, size = np.reshape(info["k"], (3, 3)), (info["width"], info["height"])
+    return cv2.initUndistortRectifyMap(
+        matrix, np.array(info["d"]), None, matrix, size, cv2.CV_16SC2
+    )
+
+
 def opencv_loop(trial: Trial) -> Cost:
     cv2 = module("cv2")
     lefts, rights = trial.footage.png_folders(trial.pairs)
@@ -112,8 +126,11 @@ def opencv_loop(trial: Trial) -> Cost:
         mode=cv2.STEREO_SGBM_MODE_SGBM_3WAY,
     )
     wall_s, cpu_s = time.perf_counter(), time.process_time()
+    maps = opencv_maps(trial) if any(trial.footage.distortion) else None
     for name in sorted(path.name for path in lefts.iterdir()):
         pair = [cv2.imread(str(folder / name), cv2.IMREAD_GRAYSCALE) for folder in (lefts, rights)]
+        if maps:
+            pair = [cv2.remap(image, *maps, cv2.INTER_LINEAR) for image in pair]
         stored = np.maximum(sgbm.compute(*pair), 0).astype(np.uint16) * 16
         cv2.imwrite(str(trial.scratch / name), stored)
     return Cost(time.perf_counter() - wall_s, time.process_time() - cpu_s, trial.pairs)

@@ -49,12 +49,15 @@ def parse() -> tuple[Namespace, list[Way]]:
     add("--rows", nargs="+", metavar="PATTERN", help=f"of {keys}; {SET_UP.key} only if named")
     add("--backend", choices=["auto", "cpu", "cuda"], default="auto")
     add("--set", nargs="+", type=setting, default=[], metavar="NAME=VALUE", help="other settings")
+    add("--k1", type=float, default=-0.2, help="of the lenses; 0 needs no rectifying (%(default)s)")
     add("--pairs", type=int, default=70, help="in a folder or a bag (%(default)s)")
     add("--seconds", type=float, default=2, help="of each stream (%(default)s)")
     add("--build", type=Path, default=ROOT / "build", help="the build folder")
     args = parser.parse_args()
     if args.pairs < 1 or args.seconds <= 0:
         parser.error("--pairs and --seconds must be more than 0")
+    if not -0.3 <= args.k1 <= 0:
+        parser.error("--k1 must be -0.3 to 0")
     patterns = args.rows or ["*"]
     for pattern in set(patterns) - {MATCHER.key, SET_UP.key}:
         if not any(fnmatch(way.key, pattern) for way in USUAL):
@@ -131,7 +134,7 @@ def main() -> None:
             for column, (left, right) in enumerate(read_pairs(args.pair)):
                 folder = Path(home, str(column))
                 folder.mkdir()
-                footage = Footage(left, right, folder)
+                footage = Footage(left, right, args.k1, folder)
                 trials.append(Trial(footage, build, settings, args.pairs, args.seconds, folder))
             sys.exit(0 if print_table(ways, trials) else 1)
     except (cstereo.Error, OSError) as error:
