@@ -62,18 +62,15 @@ struct Fused<6> {
 // From this many multiprocessors on, a frame is bound by the length of its paths, not their work.
 constexpr int kShortSliceMultiprocessors = 14;
 
-// The left-right check. The longest piece of a row takes 38 KB of shared memory.
-constexpr int kConsistencyThreads = 128, kConsistencyPiece = 3072;
+// The left-right check. The longest piece of a row takes 26 KB of shared memory.
+constexpr int kConsistencyThreads = 128, kConsistencyPiece = 1536;
 
 // Smoothing: a tile's columns, and the runs of rows that one thread takes.
-constexpr int kSmoothColumns = 96, kSmoothRuns = 4, kSmoothRunRows = 11;
-constexpr int kSmoothBlocks = CSTEREO_BY_ARCH(3, 2);
+constexpr int kSmoothColumns = 72, kSmoothRuns = 4, kSmoothRunRows = 7;
+constexpr int kSmoothBlocks = CSTEREO_BY_ARCH(4, 2);
 
 // The speckle filter.
 constexpr int kSpeckleWarps = 8, kSpeckleBlocks = CSTEREO_BY_ARCH(8, 2);
-
-// The output: the rows that one thread takes.
-constexpr int kOutputRows = 8;
 
 // Navigation. The limits' rows are those that one thread takes.
 constexpr int kGroundThreads = 256, kScanThreads = 32, kScanEndsThreads = 64, kLimitRows = 8;

@@ -22,15 +22,13 @@ struct MergeBlocks {
 
   __device__ void merge_left(int x, int y) const {
     const int u = rules::lesser(x, width - 1), v = rules::lesser(y, height - 1);
-    const rules::DescriptorImage& left = descriptors.left;
-    const int level = rules::Blocks::level(left, u, v);
-    const int step_x =
-        rules::distance(level, rules::Blocks::level(left, rules::greater(u - 1, 0), v));
-    const int step_y =
-        rules::distance(level, rules::Blocks::level(left, u, rules::greater(v - 1, 0)));
+    const rules::Plane<std::uint8_t>& levels = descriptors.levels;
+    const int level = blocks.level(levels, u, v);
+    const int step_x = rules::distance(level, blocks.level(levels, rules::greater(u - 1, 0), v));
+    const int step_y = rules::distance(level, blocks.level(levels, u, rules::greater(v - 1, 0)));
     const std::uint32_t from_left = x > 0 && x < width ? __ldg(penalties->horizontal + step_x) : 0;
     const std::uint32_t from_above = y > 0 && y < height ? __ldg(penalties->vertical + step_y) : 0;
-    to.left(x, y) = {blocks.descriptor(left, 2 * u, v), from_left | from_above << 16};
+    to.left(x, y) = {blocks.descriptor(descriptors.left, 2 * u, v), from_left | from_above << 16};
     if (to.levels.data != nullptr && to.levels.contains(x, y)) to.levels(x, y) = level;
   }
 
@@ -38,8 +36,8 @@ struct MergeBlocks {
     const BlockLayout& layout = to.layout;
     const int in_bank = rules::small_quotient(four, layout.banks());
     const int place = (four - in_bank * layout.banks()) * layout.bank_fours() + in_bank;
-    const rules::Plane<std::uint32_t>& plane = descriptors.right.words;
-    const std::uint32_t* upper = &plane(0, 2 * rules::lesser(y, height - 1));
+    const rules::Plane<std::uint32_t>& plane = descriptors.right;
+    const std::uint32_t* upper = &plane(0, blocks.top(rules::lesser(y, height - 1)));
     const std::uint32_t* lower = upper + plane.stride;
     const int first = descriptors.right_index(4 * four, to.layout.depth());
     std::uint32_t words[4];

@@ -116,9 +116,9 @@ __global__ void __launch_bounds__(kThreads, tuning::kCensusBlocks)
     denoise_column(images.right, x, top, adaptation->denoise, tile);
   }
 
-  const rules::DescriptorImage to = is_left ? descriptors.left : descriptors.right;
+  const rules::Plane<std::uint32_t> to = is_left ? descriptors.left : descriptors.right;
   const int i = x0 + threadIdx.x;
-  if (threadIdx.x >= kColumns || i >= to.words.width) return;
+  if (threadIdx.x >= kColumns || i >= to.width) return;
   const int column = rules::clamped(first_column + threadIdx.x, 0, search.right_end - 1);
   const Pair* const centres =
       tile + rules::kWindowReachY * kThreads + kApron + column - tile_column;
@@ -128,16 +128,18 @@ __global__ void __launch_bounds__(kThreads, tuning::kCensusBlocks)
 #pragma unroll 4
   for (int row = 0; row < kLowerRows; ++row) {
     const Pair* const centre = centres + row * kStep * kThreads;
-    const int upper = (blockIdx.y * 2 * kLowerRows + row) * to.words.stride + i;
-    const int lower = upper + kLowerRows * to.words.stride;
+    const int upper = (blockIdx.y * 2 * kLowerRows + row) * to.stride + i;
+    const int lower = upper + kLowerRows * to.stride;
     const std::uint32_t upper_level = level_and_code<kPaired>(levels, centre, 0);
     const std::uint32_t lower_level = level_and_code<kPaired>(levels, centre, 1);
-    to.level.data[upper] = static_cast<std::uint8_t>(upper_level);
-    to.level.data[lower] = static_cast<std::uint8_t>(lower_level);
+    if (is_left) {
+      descriptors.levels.data[upper] = static_cast<std::uint8_t>(upper_level);
+      descriptors.levels.data[lower] = static_cast<std::uint8_t>(lower_level);
+    }
     constexpr int kCodeShift = Census::kComparisons - 8;
     const uint2 words = compare<kPaired>(centre, threshold);
-    to.words.data[upper] = words.x | (upper_level & 0xff00) << kCodeShift;
-    to.words.data[lower] = words.y | (lower_level & 0xff00) << kCodeShift;
+    to.data[upper] = words.x | (upper_level & 0xff00) << kCodeShift;
+    to.data[lower] = words.y | (lower_level & 0xff00) << kCodeShift;
   }
 }
 
@@ -146,9 +148,9 @@ __global__ void __launch_bounds__(kThreads, tuning::kCensusBlocks)
 cudaError_t make_descriptors(TexturePair images, const rules::SearchSpace& search, bool paired_rows,
                              const rules::Adaptation* adaptation,
                              const rules::Descriptors& descriptors, const Launcher& launcher) {
-  const int left_strips = rules::divide_up(descriptors.left.words.width, kColumns);
+  const int left_strips = rules::divide_up(descriptors.left.width, kColumns);
   const int image_rows = rules::round_up(search.height, 2) * (paired_rows ? 2 : 1);
-  const dim3 grid(left_strips + rules::divide_up(descriptors.right.words.width, kColumns),
+  const dim3 grid(left_strips + rules::divide_up(descriptors.right.width, kColumns),
                   rules::divide_up(image_rows, kRows));
   const auto kernel = paired_rows ? descriptors_kernel<true> : descriptors_kernel<false>;
   return launch(kernel, grid, kThreads, 0, launcher, images, search, adaptation, descriptors,

@@ -1,5 +1,5 @@
-// A block takes a piece of a row, which is the whole row unless that is very long. The claims on
-// its right pixels are settled in shared memory, by every left pixel that can reach them.
+// A block takes a piece of a row of quads, which is the whole row unless that is very long. The
+// claims on its right columns are settled in shared memory, by every quad that can reach them.
 #include "kernels/post/consistency.h"
 
 #include "kernels/launch/launch.cuh"
@@ -13,27 +13,30 @@ __global__ void __launch_bounds__(tuning::kConsistencyThreads)
                        rules::Plane<rules::Match> matches, int piece) {
   rules::Candidate* const candidates = dynamic_shared<rules::Candidate>();
   std::uint32_t* const claims = reinterpret_cast<std::uint32_t*>(candidates + piece);
-  const rules::SearchSpace& search = check.search;
-  const int x0 = blockIdx.x * piece, y = blockIdx.y, count = piece + search.disparities;
+  const int x0 = blockIdx.x * piece, y = blockIdx.y;
+  const int count = 2 * piece + check.search.disparities, reach = check.search.disparities / 2 + 1;
   for (int i = threadIdx.x; i < count; i += blockDim.x) claims[i] = rules::kUnclaimed;
   __syncthreads();
 
-  const rules::Consistency::Row row = check.row_at(winners, y);
-  const int end = rules::lesser(search.width, x0 + count);
-  for (int x = rules::greater(0, x0 - search.disparities) + threadIdx.x; x < end; x += blockDim.x) {
-    const rules::Candidate candidate = check.evaluate(row, x);
-    const unsigned index = check.claim_index(x - x0, rules::claimed_disparity(candidate.claim));
-    if (index < static_cast<unsigned>(count)) atomicMin(&claims[index], candidate.claim);
+  const rules::Consistency::Row row = check.row_at(y);
+  const int end = rules::lesser(winners.width, x0 + piece + reach);
+  for (int x = rules::greater(0, x0 - reach) + threadIdx.x; x < end; x += blockDim.x) {
+    const rules::Candidate candidate = check.evaluate(row, x, winners(x, y));
+    const unsigned first = check.claim_index(x - x0, rules::claimed_disparity(candidate.claim));
+#pragma unroll
+    for (unsigned i = 0; i < 2; ++i) {
+      if (first + i < static_cast<unsigned>(count)) atomicMin(&claims[first + i], candidate.claim);
+    }
     if (static_cast<unsigned>(x - x0) < static_cast<unsigned>(piece)) {
       candidates[x - x0] = candidate;
     }
   }
   __syncthreads();
 
-  for (int i = threadIdx.x; i < rules::lesser(search.width - x0, piece); i += blockDim.x) {
+  for (int i = threadIdx.x; i < rules::lesser(winners.width - x0, piece); i += blockDim.x) {
     const rules::Candidate candidate = candidates[i];
-    const int index = check.claim_index(i, rules::claimed_disparity(candidate.claim));
-    matches(x0 + i, y) = check.left_right_check(candidate, claims[index]);
+    const int first = check.claim_index(i, rules::claimed_disparity(candidate.claim));
+    matches(x0 + i, y) = check.left_right_check(candidate, claims + first);
   }
 }
 
@@ -42,14 +45,13 @@ __global__ void __launch_bounds__(tuning::kConsistencyThreads)
 cudaError_t check_consistency(const rules::Consistency& check,
                               rules::Plane<const rules::Winner> winners,
                               rules::Plane<rules::Match> matches, const Launcher& launcher) {
-  const rules::SearchSpace& search = check.search;
-  const int pieces = rules::divide_up(search.width, tuning::kConsistencyPiece);
-  const int piece = rules::divide_up(search.width, pieces);
-  return launch(
-      consistency_kernel, dim3(pieces, search.height),
-      fit_threads(consistency_kernel, tuning::kConsistencyThreads, launcher),
-      piece * sizeof(rules::Candidate) + (piece + search.disparities) * sizeof(std::uint32_t),
-      launcher, check, winners, matches, piece);
+  const int pieces = rules::divide_up(winners.width, tuning::kConsistencyPiece);
+  const int piece = rules::divide_up(winners.width, pieces);
+  const std::size_t claims = 2 * piece + check.search.disparities;
+  return launch(consistency_kernel, dim3(pieces, winners.height),
+                fit_threads(consistency_kernel, tuning::kConsistencyThreads, launcher),
+                piece * sizeof(rules::Candidate) + claims * sizeof(std::uint32_t), launcher, check,
+                winners, matches, piece);
 }
 
 }  // namespace kernels

@@ -1,6 +1,6 @@
-// Writing the outputs takes a thread for a few rows of a column. Filling takes a warp a row, 32
-// pixels at a time: a ballot finds each pixel's nearest values within them, and the warp looks
-// ahead for a hole that runs past them.
+// Upsampling takes a thread for each quad, which also writes the outputs. Filling takes a warp a
+// row, 32 pixels at a time: a ballot finds each pixel's nearest values within them, and the warp
+// looks ahead for a hole that runs past them.
 #include "kernels/post/output.h"
 
 #include "kernels/launch/launch.cuh"
@@ -9,65 +9,77 @@ namespace cstereo {
 namespace kernels {
 namespace {
 
-constexpr int kRows = tuning::kOutputRows;
+// Stores `field` of each of a quad's values that lies in the plane.
+template <typename T, int kRows, typename Field>
+__device__ __forceinline__ void store_quad(const rules::Plane<T>& plane, int x, int y,
+                                           const rules::Value (&values)[kRows][2],
+                                           const Field& field) {
+  T* to = &plane(x, y);
+#pragma unroll
+  for (int j = 0; j < kRows; ++j, to += plane.stride) {
+    if (j > 0 && y + j >= plane.height) break;
+    to[0] = field(values[j][0]);
+    if (x + 1 < plane.width) to[1] = field(values[j][1]);
+  }
+}
 
-template <bool kPairedRows, bool kTemporal>
-struct WritePixels {
+struct WriteEstimates {
+  rules::Upsampling upsampling;
+  rules::Plane<rules::Estimate> pixels;
+
+  __device__ void operator()(int column, int row) const {
+    rules::Value values[2][2];
+    upsampling(column, row, values);
+    store_quad(pixels, 2 * column, 2 * row, values,
+               [](rules::Value value) { return value.estimate(); });
+  }
+};
+
+// The planes are those of the searched area.
+template <int kRows, bool kTemporal>
+struct WriteOutputs {
+  rules::Upsampling upsampling;
   rules::PostProcessing given;
-  rules::Plane<const rules::Estimate> estimates;
   rules::Plane<std::int16_t> disparity;
   rules::Plane<std::uint8_t> confidence;
 
-  // The runs of rows line up with the searched area's top, so the first may start above the image.
-  CSTEREO_RULE int runs_above() const { return rules::divide_up(given.search.top, kRows); }
-
-  __device__ void operator()(int image_x, int run) const {
+  __device__ void operator()(int column, int row) const {
     rules::PostProcessing rule = given;
-    rule.pixels.shift = kPairedRows ? 1 : 0;  // Constants, so that other cases are compiled out.
-    if (kPairedRows) rule.fills_gaps = false;
-    if (!kTemporal) rule.history.data = nullptr;
-    const int x = image_x - rule.search.left, y0 = (run - runs_above()) * kRows;
-    const bool is_searched_column = x >= 0 && x < estimates.width;
-    if (is_searched_column && y0 >= 0 && y0 + kRows < rule.search.height) {
-      return write_inner_run(rule, x, y0);
-    }
-#pragma unroll 1
-    for (int y = y0; y < y0 + kRows; ++y) {
-      if (!disparity.contains(image_x, rule.search.top + y)) continue;
-      const bool searched = is_searched_column && y >= 0 && y < rule.search.height;
-      write(image_x, rule.search.top + y,
-            searched ? rule(estimates, x, y) : rules::Estimate{rules::kInvalid, 0, 0});
-    }
-  }
-
-  // The same as rule(), but all its loads come first, and each estimate is loaded once.
-  __device__ void write_inner_run(const rules::PostProcessing& rule, int x, int y0) const {
-    constexpr int kLoads = kPairedRows ? kRows / 2 + 2 : kRows;
-    const int first = kPairedRows ? y0 / 2 - 1 : y0;
-    rules::Estimate column[kLoads];
+    if (!kTemporal) rule.history.data = nullptr;  // A constant, so that the filter is compiled out.
+    const int x = 2 * column, y = kRows * row;
+    rules::Value values[kRows][2];
+    upsampling(column, row, values);
 #pragma unroll
-    for (int i = 0; i < kLoads; ++i)
-      column[i] = estimates(x, i == 0 ? rules::greater(first, 0) : first + i);
-#pragma unroll
-    for (int i = 0; i < kRows; ++i) {
-      const int own = kPairedRows ? i / 2 + 1 : i, other = kPairedRows ? own + i % 2 * 2 - 1 : own;
-      rules::Estimate estimate = column[own];
-      if (kPairedRows) estimate = rule.upsample(estimate, column[other], x, y0 + i);
-      if (rule.fills_gaps && estimate.disparity == rules::kNoMatch) {
-        estimate = rule.fill_gap(estimates, x, y0 + i);
-      }
-      write(rule.search.left + x, rule.search.top + y0 + i, rule.finish(estimate, x, y0 + i));
+    for (int n = 0; n < 2 * kRows; ++n) {
+      const int i = n % 2, j = n / 2;
+      if (!kTemporal || disparity.contains(x + i, y + j))
+        values[j][i] = rule(values[j][i], x + i, y + j);
     }
+    store_quad(disparity, x, y, values, [](rules::Value value) { return value.disparity; });
+    if (confidence.data == nullptr) return;
+    store_quad(confidence, x, y, values, [](rules::Value value) { return value.confidence; });
   }
+};
 
-  __device__ void write(int x, int y, rules::Estimate result) const {
-    disparity(x, y) = result.disparity;
-    if (confidence.data != nullptr) confidence(x, y) = result.confidence;
-  }
+template <typename Write, typename... Rest>
+cudaError_t each_quad(const Launcher& launcher, const rules::Upsampling& rule,
+                      const Rest&... rest) {
+  return each_pixel(rule.estimates.width, rule.estimates.height, launcher, Write{rule, rest...});
+}
 
-  cudaError_t run(const Launcher& launcher) const {
-    const int runs = runs_above() + rules::divide_up(disparity.height - given.search.top, kRows);
-    return each_pixel(disparity.width, runs, launcher, *this);
+template <int kRows, typename... Arguments>
+cudaError_t write_quads(bool temporal, const Arguments&... arguments) {
+  return temporal ? each_quad<WriteOutputs<kRows, true>>(arguments...)
+                  : each_quad<WriteOutputs<kRows, false>>(arguments...);
+}
+
+struct Clear {
+  rules::Plane<std::int16_t> disparity;
+  rules::Plane<std::uint8_t> confidence;
+
+  __device__ void operator()(int x, int y) const {
+    disparity(x, y) = rules::kInvalid;
+    if (confidence.data != nullptr) confidence(x, y) = 0;
   }
 };
 
@@ -104,18 +116,27 @@ __global__ void __launch_bounds__(kWarp)
 
 }  // namespace
 
-cudaError_t write_outputs(const rules::PostProcessing& rule,
-                          rules::Plane<const rules::Estimate> estimates,
+cudaError_t upsample(const rules::Upsampling& rule, rules::Plane<rules::Estimate> pixels,
+                     const Launcher& launcher) {
+  return each_quad<WriteEstimates>(launcher, rule, pixels);
+}
+
+cudaError_t write_outputs(const rules::Upsampling& upsampling, const rules::PostProcessing& rule,
                           rules::Plane<std::int16_t> disparity,
                           rules::Plane<std::uint8_t> confidence, const Launcher& launcher) {
-  const bool temporal = rule.history.data != nullptr;
-  if (rule.pixels.shift != 0) {
-    return temporal
-               ? WritePixels<true, true>{rule, estimates, disparity, confidence}.run(launcher)
-               : WritePixels<true, false>{rule, estimates, disparity, confidence}.run(launcher);
+  const rules::SearchSpace& area = rule.search;
+  if (area.width < disparity.width || area.height < disparity.height) {
+    const cudaError_t status =
+        each_pixel(disparity.width, disparity.height, launcher, Clear{disparity, confidence});
+    if (status != cudaSuccess) return status;
+    disparity = disparity.crop(area.left, area.top, area.width, area.height);
+    if (confidence.data != nullptr)
+      confidence = confidence.crop(area.left, area.top, area.width, area.height);
   }
-  return temporal ? WritePixels<false, true>{rule, estimates, disparity, confidence}.run(launcher)
-                  : WritePixels<false, false>{rule, estimates, disparity, confidence}.run(launcher);
+  const bool temporal = rule.history.data != nullptr;
+  return upsampling.paired_rows
+             ? write_quads<4>(temporal, launcher, upsampling, rule, disparity, confidence)
+             : write_quads<2>(temporal, launcher, upsampling, rule, disparity, confidence);
 }
 
 cudaError_t fill_holes(const rules::SearchSpace& search, rules::Margins margins,

@@ -7,10 +7,12 @@
 namespace cstereo {
 namespace kernels {
 
-/// Writes every pixel of `disparity`, and of `confidence` if that has data. They are whole images,
-/// and `estimates` covers the searched area.
-cudaError_t write_outputs(const rules::PostProcessing& rule,
-                          rules::Plane<const rules::Estimate> estimates,
+/// For the coarse level, whose rows are never paired.
+cudaError_t upsample(const rules::Upsampling& rule, rules::Plane<rules::Estimate> pixels,
+                     const Launcher& launcher);
+
+/// Writes every pixel of `disparity`, and of `confidence` if that has data. They are whole images.
+cudaError_t write_outputs(const rules::Upsampling& upsampling, const rules::PostProcessing& rule,
                           rules::Plane<std::int16_t> disparity,
                           rules::Plane<std::uint8_t> confidence, const Launcher& launcher);
 

@@ -1,7 +1,7 @@
-// A block first puts the medians of a tile, with the apron that its taps reach, in shared memory: a
-// thread walks down a column and sorts each row's three values once for three medians.
+// A block first puts a tile of quads, with the apron that its taps reach, in shared memory. A
+// thread walks down a column, and draws each quad toward its neighbours with three loads a row.
 //
-// A tile has two words for each pixel. One is its disparity as a float, since a GPU compares a
+// A tile has two words for each quad. One is its disparity as a float, since a GPU compares a
 // float's magnitude in one instruction, and has more units for floats. Every value is a small whole
 // number, so nothing is rounded. The other word packs its grey level, its quality and a 1 into
 // fields that are wide enough for their sums over all the taps.
@@ -43,30 +43,7 @@ __device__ __forceinline__ float is_within(float rise, float limit) {
 }
 
 CSTEREO_RULE constexpr int tile_height(int reach_y) {
-  return kWalks * kWalkRows - 2 * reach_y * Rule::kStepY;
-}
-
-// Three biased disparities.
-struct Sorted {
-  float low, middle, high;
-
-  // Adds Rule::pull of each.
-  __device__ void pull(float median, float& sum) const {
-    const float rises[] = {low - median, middle - median, high - median};
-#pragma unroll
-    for (int i = 0; i < 3; ++i) {
-      sum = fmaf(is_within(rises[i], Rule::kMedianTolerance), rises[i], sum);
-    }
-  }
-};
-
-__device__ __forceinline__ float middle_of(float a, float b, float c) {
-  return fmaxf(fminf(a, b), fminf(fmaxf(a, b), c));
-}
-
-__device__ __forceinline__ Sorted sort(float a, float b, float c) {
-  const float low = fminf(fminf(a, b), c), high = fmaxf(fmaxf(a, b), c);
-  return {low, (a - low) + (b - high) + c, high};
+  return kWalks * kWalkRows - 2 * Rule::tap_row(reach_y);
 }
 
 __device__ __forceinline__ Rule::Votes votes_in(std::uint32_t sums) {
@@ -74,7 +51,7 @@ __device__ __forceinline__ Rule::Votes votes_in(std::uint32_t sums) {
           static_cast<int>(sums % (1U << kLevelShift) >> kQualityShift)};
 }
 
-// The taps of the pixel at `centre`, numbered so that i and -i are opposite.
+// The taps of the quad at `centre`, numbered so that i and -i are opposite.
 template <bool kPairedRows>
 class Taps {
  public:
@@ -89,7 +66,6 @@ class Taps {
     const std::uint32_t span = (2U * alike_grey + 1) << kLevelShift;
 #pragma unroll
     for (int i = -kLast; i <= kLast; ++i) {
-      if (!has(i)) continue;
       asm("{ .reg .pred agrees, is_alike;"
           "  setp.le.f32 agrees, %2, %3;"
           "  setp.lt.and.u32 is_alike, %4, %5, !agrees;"
@@ -106,7 +82,6 @@ class Taps {
     float rises = biased(0), count = biased(1);
 #pragma unroll
     for (int i = 1; i <= kLast; ++i) {
-      if (!has(i)) continue;
       const float limit = fmaf(is_within(rise(i) + rise(-i), 2 * narrow), widening, narrow);
       const float a = is_within(rise(i), limit), b = is_within(rise(-i), limit);
       rises = fmaf(a, rise(i), fmaf(b, rise(-i), rises));
@@ -124,11 +99,8 @@ class Taps {
   static __device__ __forceinline__ int row(int i) {
     return (i + kLast) / kRow - kLast / kRow;
   }
-  static __device__ __forceinline__ bool has(int i) {
-    return Rule::has_tap(kPairedRows, i - row(i) * kRow, row(i));
-  }
   __device__ __forceinline__ Entry at(int i) const {
-    return centre_[row(i) * Rule::kStepY * kColumns + (i - row(i) * kRow) * Rule::kStepX];
+    return centre_[Rule::tap_row(row(i)) * kColumns + (i - row(i) * kRow) * Rule::kStepX];
   }
   __device__ __forceinline__ float rise(int i) const {
     return at(i).disparity - centre_->disparity;
@@ -143,8 +115,9 @@ template <bool kInside>
 __device__ __forceinline__ void walk_column(const Rule& rule, rules::Plane<const rules::Match> from,
                                             int x, int y0, Entry* entries) {
   const rules::Match* at = from.data + ((y0 - 1) * from.stride + x);
-  Sorted a = {}, b = {};
+  float around[3][3] = {};  // Biased disparities, by row and then by column.
   Entry middle = {};
+  const float widening = biased(rule.tolerance) - biased(Rule::kNearTolerance);
 #pragma unroll
   for (int i = -1; i <= kWalkRows; ++i, at += from.stride) {
     const auto has = [&](int aside) { return kInside || from.contains(x + aside, y0 + i); };
@@ -157,22 +130,24 @@ __device__ __forceinline__ void walk_column(const Rule& rule, rules::Plane<const
       below = {biased(static_cast<std::int16_t>(word)),
                word >> 24 << kLevelShift | (word >> 16 & 255) << kQualityShift | 1};
     }
-    const Sorted c = sort(value(-1), below.disparity, value(1));
+#pragma unroll
+    for (int n = 0; n < 6; ++n) around[n / 3][n % 3] = around[n / 3 + 1][n % 3];
+    around[2][0] = value(-1);
+    around[2][1] = below.disparity;
+    around[2][2] = value(1);
     if (i > 0) {
-      // A pixel outside has at most 3 neighbours inside, so its median is no match.
-      const float median =
-          middle_of(fmaxf(fmaxf(a.low, b.low), c.low), middle_of(a.middle, b.middle, c.middle),
-                    fminf(fminf(a.high, b.high), c.high));
-      float pulls = biased(4);
-      a.pull(median, pulls);
-      b.pull(median, pulls);
-      c.pull(median, pulls);
-      const float drawn = biased(unbiased(median) + (unbiased(pulls) >> 3));
-      if (rule.median) middle.disparity = rule.mean ? drawn : median;
+      float rises = biased(4);
+#pragma unroll
+      for (int n = 0; n < 4; ++n) {
+        const float a = around[n / 3][n % 3] - middle.disparity;
+        const float b = around[2 - n / 3][2 - n % 3] - middle.disparity;
+        const float limit =
+            fmaf(is_within(a + b, Rule::kNearTolerance), widening, Rule::kNearTolerance);
+        rises = fmaf(is_within(a, limit), a, fmaf(is_within(b, limit), b, rises));
+      }
+      if (rule.mean) middle.disparity = biased(unbiased(middle.disparity) + (unbiased(rises) >> 3));
       entries[(i - 1) * kColumns] = middle;
     }
-    a = b;
-    b = c;
     middle = below;
   }
 }
@@ -180,9 +155,10 @@ __device__ __forceinline__ void walk_column(const Rule& rule, rules::Plane<const
 template <bool kPairedRows>
 __global__ void __launch_bounds__(kThreads, tuning::kSmoothBlocks)
     smooth_kernel(Rule rule, const rules::Adaptation* adaptation,
-                  rules::Plane<const rules::Match> from, rules::Plane<rules::Estimate> to) {
+                  rules::Plane<const rules::Match> from, rules::Plane<rules::Estimate> to,
+                  rules::Plane<std::uint8_t> evidence) {
   constexpr int kReachY = Rule::reach_y(kPairedRows);
-  constexpr int kApronY = kReachY * Rule::kStepY, kTileHeight = tile_height(kReachY);
+  constexpr int kApronY = Rule::tap_row(kReachY), kTileHeight = tile_height(kReachY);
   __shared__ Entry tile[kWalks * kWalkRows * kColumns];
   const int x0 = blockIdx.x * kTileWidth, y0 = blockIdx.y * kTileHeight;
   const int column = threadIdx.x % kColumns, first_row = threadIdx.x / kColumns * kWalkRows;
@@ -203,13 +179,14 @@ __global__ void __launch_bounds__(kThreads, tuning::kSmoothBlocks)
     if (x0 + x >= to.width) continue;
     const Entry* centre = tile + (y + kApronY) * kColumns + x + kApronX;
     const rules::Match own = {static_cast<std::int16_t>(unbiased(centre->disparity)),
-                              static_cast<std::uint8_t>(centre->packed >> kQualityShift), 0};
+                              static_cast<std::uint8_t>(centre->packed >> kQualityShift),
+                              static_cast<std::uint8_t>(centre->packed >> kLevelShift)};
     const Taps<kPairedRows> taps(centre, rule.tolerance);
     std::uint32_t agreeing = 0, alike = 0;
     taps.vote(alike_grey, agreeing, alike);
-    to(x0 + x, y0 + y) = own.disparity == rules::kNoMatch
-                             ? rules::Estimate{rules::kNoMatch, 0, 0}
-                             : rule(own, votes_in(agreeing), votes_in(alike), taps);
+    const rules::Smoothed smoothed = rule(own, votes_in(agreeing), votes_in(alike), taps);
+    to(x0 + x, y0 + y) = smoothed.estimate;
+    evidence(x0 + x, y0 + y) = smoothed.evidence;
   }
 }
 
@@ -217,11 +194,11 @@ __global__ void __launch_bounds__(kThreads, tuning::kSmoothBlocks)
 
 cudaError_t smooth(const rules::Smoothing& rule, const rules::Adaptation* adaptation,
                    rules::Plane<const rules::Match> from, rules::Plane<rules::Estimate> to,
-                   const Launcher& launcher) {
+                   rules::Plane<std::uint8_t> evidence, const Launcher& launcher) {
   const dim3 grid(rules::divide_up(to.width, kTileWidth),
                   rules::divide_up(to.height, tile_height(Rule::reach_y(rule.paired_rows))));
   const auto kernel = rule.paired_rows ? smooth_kernel<true> : smooth_kernel<false>;
-  return launch(kernel, grid, kThreads, 0, launcher, rule, adaptation, from, to);
+  return launch(kernel, grid, kThreads, 0, launcher, rule, adaptation, from, to, evidence);
 }
 
 }  // namespace kernels

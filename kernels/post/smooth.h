@@ -6,10 +6,10 @@
 namespace cstereo {
 namespace kernels {
 
-/// The median, the mean, the support and the confidence of rules::Smoothing.
+/// The means, the support and the confidence of rules::Smoothing.
 cudaError_t smooth(const rules::Smoothing& rule, const rules::Adaptation* adaptation,
                    rules::Plane<const rules::Match> from, rules::Plane<rules::Estimate> to,
-                   const Launcher& launcher);
+                   rules::Plane<std::uint8_t> evidence, const Launcher& launcher);
 
 }  // namespace kernels
 }  // namespace cstereo

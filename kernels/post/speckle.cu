@@ -78,21 +78,23 @@ __global__ void __launch_bounds__(kThreads, tuning::kSpeckleBlocks)
   for (int i = 0; i <= kWarpRows; ++i) {
     const int row = row0 + i - 1;
     const bool inside = row >= 0 && estimates.contains(x, y0 + row);
-    const rules::Estimate own =
-        inside ? estimates(x, y0 + row) : rules::Estimate{rules::kNoMatch, 0, 0};
-    disparities[i] = own.disparity;
-    if (i > 0) evidence[(i - 1) / 2] |= own.evidence << (i - 1) % 2 * 16;
+    disparities[i] = inside ? estimates(x, y0 + row).disparity : rules::kNoMatch;
+    if (i > 0 && inside)
+      evidence[(i - 1) / 2] |= components.evidence(x, y0 + row) << (i - 1) % 2 * 16;
   }
   unsigned joins[kWarpRows + 1];  // Bit i links pixel i to the one before it.
   unsigned unions = 0;            // The rows in which this pixel needs one.
 #pragma unroll
   for (int i = 0; i <= kWarpRows; ++i) {
     const int pixel = (row0 + i - 1) * kTile;
-    joins[i] = ballot(components.rule.joined(disparities[i], shuffle_up(disparities[i]))) & ~1U;
+    joins[i] = ballot(components.rule.joined(disparities[i], shuffle_up(disparities[i]),
+                                             components.rule.step_x)) &
+               ~1U;
     const int start = kWarp - 1 - __clz(~joins[i] & up_to_me);
     labels[i] = pixel + start;
     if (i == 0) continue;
-    const bool up = components.rule.joined(disparities[i], disparities[i - 1]);
+    const bool up =
+        components.rule.joined(disparities[i], disparities[i - 1], components.rule.step_y);
     const unsigned ups = ballot(up);
     // Adding 1 to the run's links flips as many bits as it has pixels.
     const unsigned tail = joins[i] >> 1 >> start, touches = ups >> start & (tail ^ (tail + 1));
@@ -161,7 +163,8 @@ struct JoinTiles {
     const int other_x = top ? x : x - 1, other_y = top ? y - 1 : y;
     const int a = components.parents(x, y), b = components.parents(other_x, other_y);
     if (a != b &&
-        components.rule.joined(estimates(x, y).disparity, estimates(other_x, other_y).disparity)) {
+        components.rule.joined(estimates(x, y).disparity, estimates(other_x, other_y).disparity,
+                               top ? components.rule.step_y : components.rule.step_x)) {
       unite(components.parents.data, a, b);
     }
   }

@@ -10,7 +10,9 @@ struct Verify {
   rules::Verification rule;
   rules::Plane<rules::Winner> verified;
 
-  __device__ void operator()(int x, int y) const { verified(x, y) = rule(x, y); }
+  __device__ void operator()(int x, int y) const {
+    verified(x, y) = rule(rule.propagation(x, y), x, y);
+  }
 };
 
 }  // namespace

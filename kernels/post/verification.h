@@ -6,7 +6,7 @@
 namespace cstereo {
 namespace kernels {
 
-/// Applies the rule to each block.
+/// Applies the rule's propagation, and then the rule, to each quad.
 cudaError_t verify(const rules::Verification& rule, rules::Plane<rules::Winner> verified,
                    const Launcher& launcher);
 

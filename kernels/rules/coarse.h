@@ -47,21 +47,21 @@ struct CoarseMap {
     const auto whole = [&](int disparity) {
       return ((disparity * (1 << shift) + 8) >> 4) - offset;
     };
-    const Estimate own = estimates(u, v);
+    const Estimate own = load_whole(&estimates(u, v));
     const bool has_near = searched < fine.disparities;
     const Proposal plain = {whole(own.disparity), own.confidence,
                             has_near && own.disparity >= least, false};
     if (plain.near || !has_near) return plain;
 
-    Estimate best = own;
-    const Estimate around[] = {estimates(greater(u - kReach, 0), v),
-                               estimates(lesser(u + kReach, estimates.width - 1), v),
-                               estimates(u, greater(v - kReach, 0)),
-                               estimates(u, lesser(v + kReach, estimates.height - 1))};
+    const auto near = [&](int i, int j) { return load_whole(&estimates(i, j)); };
+    const Estimate around[] = {
+        near(greater(u - kReach, 0), v), near(lesser(u + kReach, estimates.width - 1), v),
+        near(u, greater(v - kReach, 0)), near(u, lesser(v + kReach, estimates.height - 1))};
+    int best = 0;  // The nearest, and of those the surest.
     CSTEREO_UNROLL
-    for (int i = 0; i < 4; ++i) best = around[i].disparity > best.disparity ? around[i] : best;
-    return best.disparity < least ? plain
-                                  : Proposal{whole(best.disparity), best.confidence, true, true};
+    for (int i = 0; i < 4; ++i)
+      best = greater(best, around[i].disparity * 256 + around[i].confidence);
+    return best >> 8 < least ? plain : Proposal{whole(best >> 8), best & 255, true, true};
   }
 };
 

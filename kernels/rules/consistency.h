@@ -1,9 +1,9 @@
-// From the blocks' winners to each pixel's match: which winner, whether to believe it, its fraction
-// of a pixel, and its quality.
+// From a quad's winner to its match: whether to believe it, its fraction of a pixel, and its
+// quality.
 #pragma once
 
-#include "kernels/rules/descriptor.h"
 #include "kernels/rules/margins.h"
+#include "kernels/rules/quads.h"
 
 namespace cstereo {
 namespace rules {
@@ -13,15 +13,15 @@ constexpr int kNoMatch = -1024;
 
 struct alignas(4) Match {
   std::int16_t disparity;  ///< In 1/16 px above the least that is searched, or kNoMatch.
-  std::uint8_t quality;    ///< The pixel's own evidence for it. It is odd only if it was measured.
-  std::uint8_t level;      ///< The pixel's denoised grey.
+  std::uint8_t quality;    ///< The quad's own evidence for it. It is odd only if it was measured.
+  std::uint8_t level;      ///< The quad's mean denoised grey.
 };
 
-/// The left-right check. Every left pixel claims the right pixel that it has matched, and the least
-/// claim owns it. That needs no second map, and no work for each cell.
+/// The left-right check. Every quad claims the two columns of the right image that it has matched,
+/// and the least claim owns a column. That needs no second map, and no work for each cell.
 constexpr std::uint32_t kUnclaimed = ~0U;
 CSTEREO_RULE std::uint32_t claim(int sum, int cost, int d) {
-  return (sum + 2 * cost) << 16 | d;
+  return (sum + cost + cost / 2) << 16 | d;
 }
 
 CSTEREO_RULE int claimed_disparity(std::uint32_t claim) {
@@ -34,157 +34,129 @@ struct alignas(8) Candidate {
 };
 
 /// What a match's quality is made of, besides the adaptation's offset and gain. Quality runs from
-/// 0 to 255. The weights are in 1/16 of its unit for each bit of cost, and the last four in its
+/// 0 to 255. The weights are in 1/16 of its unit for each bit of cost, and the last three in its
 /// unit.
 struct QualityRule {
-  int margin_weight;     ///< It rises with the winner's lead.
-  int sum_weight;        ///< It falls with the winner's sum,
-  int cost_weight;       ///< and with the pixel's own cost.
-  int slope_bonus;       ///< For a cost that rises beside the winner.
-  int most_contrast;     ///< The most that a step in grey along the row adds.
-  int clipped_penalty;   ///< For a white pixel, which has no texture left.
-  int occluded_penalty;  ///< For losing the left-right check.
+  int margin_weight;    ///< It rises with the winner's lead.
+  int sum_weight;       ///< It falls with the winner's sum,
+  int cost_weight;      ///< and with the mean cost of the quad's own pixels.
+  int slope_bonus;      ///< For a cost that rises beside the winner.
+  int most_contrast;    ///< The most that a step in grey along the row adds.
+  int clipped_penalty;  ///< For a white quad, which has no texture left.
 };
 
-/// The same address, but nvcc keeps it in registers, and does not work it out again at each use.
-template <typename T>
-CSTEREO_RULE const T* held(const T* address) {
-#if defined(__CUDA_ARCH__) && defined(__LP64__)
-  asm("" : "+l"(address));
-#endif
-  return address;
-}
-
 struct Consistency {
-  static constexpr int kWhite = 254, kLeastSlope = 2, kClaimTolerance = 2;
+  static constexpr int kWhite = 254, kClaimTolerance = 3;
+  static constexpr int kLeastSlope = 16, kFractionGain = 232, kMostFraction = 12;
 
   SearchSpace search;  ///< With a row for each row of descriptors.
   RowPairing pixels;   ///< How the image's rows share those.
-  Blocks blocks;
   bool left_right, subpixel;
-  int switch_margin;  ///< By how many bits a pixel's own cost must prefer another block's winner.
-  int near_slack;     ///< A claim stands against a farther owner that leads by fewer bits.
+  int near_slack;  ///< A claim stands against a farther owner that leads by fewer bits.
   QualityRule quality;
 
   Descriptors descriptors;
   Margins left_margins, right_margins;
   const Adaptation* adaptation;
 
-  CSTEREO_RULE int claims() const { return search.width + search.disparities; }
-  CSTEREO_RULE int claim_index(int x, int d) const { return x - d + search.disparities; }
+  CSTEREO_RULE int claims() const { return Descriptors::right_width(search); }
+  /// The first of the two that a quad claims.
+  CSTEREO_RULE int claim_index(int column, int d) const {
+    return 2 * column - d + search.disparities;
+  }
   CSTEREO_RULE int image_row(int y) const { return search.top + (y << pixels.shift); }
 
-  /// What the pixels of one row share. The right image's rows are indexed by x - d.
+  /// What the quads of one row share.
   struct Row {
-    const Winner *own, *other;  ///< The row's blocks, and those that it touches above or below.
-    int last_block;
-    const std::uint32_t *left_words, *right_words;
-    const std::uint8_t* left_levels;
-    int image_y;
+    int number;
+    int top, bottom;  ///< Its first and last row in the image.
     Span left_span, right_span;
     int quality_offset, contrast_gain;
-
-    CSTEREO_RULE int cost_at(std::uint32_t left, int at, int aside = 0) const {
-      return cost(left, (right_words + at)[aside]);
-    }
   };
 
-  CSTEREO_RULE Row row_at(const Plane<const Winner>& winners, int y) const {
-    const DescriptorImage &left = descriptors.left, &right = descriptors.right;
-    const int origin = descriptors.right_index(0, 0);
-    return {held(&winners(0, Blocks::rows().own(y))),
-            held(&winners(0, Blocks::rows().other(y, search.height))),
-            winners.width - 1,
-            held(&left.words(0, y)),
-            held(&right.words(origin, y)),
-            held(&left.level(0, y)),
-            image_row(y),
-            left_margins.row(image_row(y)),
-            right_margins.row(image_row(y)),
+  CSTEREO_RULE Row row_at(int row) const {
+    const int top = image_row(2 * row);
+    return {row,
+            top,
+            lesser(image_row(2 * row + 2), left_margins.height) - 1,
+            left_margins.row(top),
+            right_margins.row(top),
             adaptation->quality_offset,
             adaptation->contrast_gain};
   }
 
-  /// Puts an edge that runs through a block in its true place: a pixel may take the winner of the
-  /// block that it touches above or below, or else beside it.
-  CSTEREO_RULE Winner refine(const Row& row, std::uint32_t left, int x) const {
-    const int column = x >> 1;
-    const int beside = lesser(column + (x & 1), row.last_block);
-    const Winner own = row.own[column], rivals[2] = {row.other[column], row.own[beside]};
-    const int d = own.disparity();
-    if (greater(distance(rivals[0].disparity(), d), distance(rivals[1].disparity(), d)) <= 1) {
-      return own;
-    }
-    Winner best = own;
-    int least = row.cost_at(left, x - d) - switch_margin;
-    CSTEREO_UNROLL
-    for (int i = 0; i < 2; ++i) {
-      const int rival_cost = row.cost_at(left, x - rivals[i].disparity());
-      if (distance(rivals[i].disparity(), d) <= 1 || rival_cost >= least) continue;
-      best = rivals[i];
-      least = rival_cost;
-    }
-    return best;
-  }
-
-  CSTEREO_RULE Candidate evaluate(const Row& row, int x) const {
-    const std::uint32_t left = row.left_words[x];
-    const Winner winner = refine(row, left, x);
+  CSTEREO_RULE Candidate evaluate(const Row& row, int column, Winner winner) const {
+    const Quad quad(descriptors, column, row.number);
     const int d = winner.disparity(), last = search.disparities - 1;
-    const int here = row.cost_at(left, x - d);
-    const int below = row.cost_at(left, x - d, 1) - here;
-    const int above = row.cost_at(left, x - d, -1) - here;
+    const int here = quad.cost_at(d);
+    const int below = quad.cost_at(d - 1) - here, above = quad.cost_at(d + 1) - here;
     const int fraction = subpixel ? fit_lines(below, above) : 0;
     const int disparity = clamped(16 * d + fraction, 0, 16 * last);
-    const int score = quality_of(row, winner, here, greater(below, above), x);
+    const Shade shade = shade_at(2 * column, 2 * row.number);
+    const int score = quality_of(row, winner, here, greater(below, above), shade);
     const bool beyond_range = d == last && above <= 0;
-    const bool usable = within_margins(row, x, d) && !winner.ambiguous() && !beyond_range;
+    const bool usable = within_margins(row, 2 * column, d) && !winner.ambiguous() && !beyond_range;
     return {{static_cast<std::int16_t>(usable ? disparity : kNoMatch),
-             static_cast<std::uint8_t>(usable ? score : 0), row.left_levels[x]},
+             static_cast<std::uint8_t>(usable ? score : 0), static_cast<std::uint8_t>(shade.level)},
             claim(winner.sum(), here, d)};
   }
 
   CSTEREO_RULE bool within_margins(const Row& row, int x, int d) const {
     const int left_x = search.left + x, right_x = search.right_x(x, d);
-    const int in_rows = lesser(row.left_span.depth(left_x), row.right_span.depth(right_x));
+    const int in_rows = row.left_span.depth(left_x, lesser(left_x + 1, search.right_end - 1)) |
+                        row.right_span.depth(right_x, right_x);
     const Span left_column = left_margins.column(left_x);
     const Span right_column = right_margins.column(in_rows >= 0 ? right_x : 0);
-    return (in_rows | left_column.depth(row.image_y) | right_column.depth(row.image_y)) >= 0;
+    return (in_rows | left_column.depth(row.top, row.bottom) |
+            right_column.depth(row.top, row.bottom)) >= 0;
   }
 
   /// In 1/16 px: the meeting point of two lines of equal slope through the raw costs, which rise by
   /// `below` and `above` beside the winner. Aggregated sums, or a parabola, would draw it toward
   /// whole pixels; so does a steep slope, hence the gain that rises with it.
   static CSTEREO_RULE int fit_lines(int below, int above) {
-    const int scale = greater(greater(below, above), kLeastSlope);
-    const int spread = (13 + scale / 2) * distance(below, above) + scale;
-    const int size = lesser(10, small_quotient(spread, 2 * scale));
+    const int slope = greater(greater(below, above), kLeastSlope);
+    const int spread = ((kFractionGain + slope) * distance(below, above) + 16 * slope) >> 5;
+    const int size = lesser(kMostFraction, small_quotient(spread, slope));
     return below > above ? size : -size;
   }
 
-  CSTEREO_RULE int quality_of(const Row& row, Winner winner, int own_cost, int slope, int x) const {
-    const int level = row.left_levels[x];
-    const int contrast = distance(row.left_levels[greater(x - 1, 0)],
-                                  row.left_levels[lesser(x + 1, search.width - 1)]);
+  /// A quad's mean grey, and the sum of two steps of grey along its rows.
+  struct Shade {
+    int level, contrast;
+  };
+
+  CSTEREO_RULE Shade shade_at(int x, int y) const {
+    const std::uint8_t *upper = &descriptors.levels(x, y),
+                       *lower = upper + descriptors.levels.stride;
+    const int before = upper[x > 0 ? -1 : 0], after = lower[x + 2 < search.width ? 2 : 1];
+    return {(upper[0] + upper[1] + lower[0] + lower[1] + 2) >> 2,
+            distance(before, upper[1]) + distance(lower[0], after)};
+  }
+
+  CSTEREO_RULE int quality_of(const Row& row, Winner winner, int own_cost, int slope,
+                              Shade shade) const {
     const int lead = winner.margin() * quality.margin_weight >> 4;
-    const int texture = lesser(contrast * row.contrast_gain >> 4, quality.most_contrast) +
+    const int texture = lesser(shade.contrast * row.contrast_gain >> 5, quality.most_contrast) +
                         (slope > 0 ? quality.slope_bonus : 0);
-    const int doubt = ((winner.sum() * quality.sum_weight + own_cost * quality.cost_weight) >> 4) +
-                      (level >= kWhite ? quality.clipped_penalty : 0);
+    const int doubt =
+        ((winner.sum() * quality.sum_weight + (own_cost * quality.cost_weight >> 2)) >> 4) +
+        (shade.level >= kWhite ? quality.clipped_penalty : 0);
     return (clamped(row.quality_offset + lead + texture - doubt, 0, 255) & ~1) | !winner.carried();
   }
 
-  /// `owner` is the least claim on the right pixel that the candidate has matched. A match that
-  /// loses keeps some quality, in case the median brings it back.
-  CSTEREO_RULE Match left_right_check(Candidate candidate, std::uint32_t owner) const {
-    const int d = claimed_disparity(candidate.claim), owner_d = claimed_disparity(owner);
+  /// `owners` are the least claims on the two columns that the candidate has matched.
+  CSTEREO_RULE Match left_right_check(Candidate candidate, const std::uint32_t* owners) const {
+    const bool occluded = loses(candidate.claim, owners[0]) || loses(candidate.claim, owners[1]);
+    return left_right && occluded ? Match{kNoMatch, 0, candidate.match.level} : candidate.match;
+  }
+
+  CSTEREO_RULE bool loses(std::uint32_t own, std::uint32_t owner) const {
+    const int d = claimed_disparity(own), owner_d = claimed_disparity(owner);
     // A thin near object costs a little more than the wall behind it, which it would lose to.
-    const bool nearer = d > owner_d && (candidate.claim >> 16) < (owner >> 16) + near_slack;
-    if (left_right && distance(d, owner_d) > kClaimTolerance && !nearer) {
-      candidate.match.disparity = kNoMatch;
-      candidate.match.quality = greater(candidate.match.quality - quality.occluded_penalty, 0) & ~1;
-    }
-    return candidate.match;
+    const bool nearer =
+        (d > owner_d) & (static_cast<int>(own >> 16) < static_cast<int>(owner >> 16) + near_slack);
+    return (distance(d, owner_d) > kClaimTolerance) & !nearer;
   }
 };
 

@@ -75,22 +75,26 @@ CSTEREO_RULE int cost(std::uint32_t left, std::uint32_t right) {
   return count_bits(left ^ right);
 }
 
-/// One image's descriptors, and its levels on the left camera's scale.
-struct DescriptorImage {
-  Plane<std::uint32_t> words;
-  Plane<std::uint8_t> level;
-};
+/// The quads that cover so many rows or columns of descriptors: see quads.h.
+CSTEREO_RULE int quads_in(int descriptors) {
+  return (descriptors + 1) / 2;
+}
 
-/// The descriptors that a search meets, at every disparity from -1 to its count. A right pixel
-/// beyond the image repeats the descriptor at the edge, so that a match there costs what a chance
-/// match costs, and draws no path toward it or away.
+/// The descriptors that a search meets, in whole quads, at every disparity from -1 to its count. A
+/// pixel beyond the image repeats the descriptor at the edge, so that a match there costs what a
+/// chance match costs, and draws no path toward it or away.
 struct Descriptors {
-  DescriptorImage left, right;
+  Plane<std::uint32_t> left, right;
+  Plane<std::uint8_t> levels;  ///< The left image's denoised grey.
   int disparities;
 
-  static CSTEREO_RULE int right_width(const SearchSpace& search) {
-    return search.width + search.disparities + 1;
+  static CSTEREO_RULE int left_width(const SearchSpace& search) {
+    return 2 * quads_in(search.width);
   }
+  static CSTEREO_RULE int right_width(const SearchSpace& search) {
+    return left_width(search) + search.disparities + 1;
+  }
+  static CSTEREO_RULE int height(const SearchSpace& search) { return 2 * quads_in(search.height); }
   CSTEREO_RULE int right_index(int x, int d) const { return x - d + disparities; }
 };
 
@@ -99,31 +103,28 @@ struct RowPairing {
   int shift;
 
   CSTEREO_RULE int count(int rows) const { return (rows + shift) >> shift; }
-
-  /// Row y's pair, and the other pair that it touches. At an edge, or unpaired, that is its own.
-  CSTEREO_RULE int own(int y) const { return y >> shift; }
-  CSTEREO_RULE int other(int y, int rows) const {
-    return own(clamped(y + (y % 2 * 2 - 1) * shift, 0, rows - 1));
-  }
 };
 
-/// The paths run over blocks, which are two descriptors high and two wide. A block's
-/// descriptor merges those of its first column. The right image is merged in every column, so
+/// The paths run over blocks, which are one quad wide and one or two high. A block's descriptor
+/// merges those of its upper quad's first column. The right image is merged in every column, so
 /// disparity keeps its full resolution.
 struct Blocks {
-  std::uint32_t from_lower;  ///< The bits that its lower row gives.
+  std::uint32_t from_lower;  ///< The bits that the quad's lower row gives.
+  int shift;                 ///< 1 for blocks of two quads, and else 0.
 
-  static CSTEREO_RULE int columns(int width) { return (width + 1) / 2; }
-  static CSTEREO_RULE RowPairing rows() { return {1}; }
+  /// The row of blocks that a row of quads lies in.
+  CSTEREO_RULE int row_of(int quad_row) const { return quad_row >> shift; }
+  /// The first row of descriptors in row y of the blocks.
+  CSTEREO_RULE int top(int y) const { return 2 * y << shift; }
 
-  /// Of column x of `image`, in row `y` of the blocks.
-  CSTEREO_RULE std::uint32_t descriptor(const DescriptorImage& image, int x, int y) const {
-    return merge_rows(image.words(x, 2 * y), image.words(x, 2 * y + 1), from_lower);
+  /// Of column x of `words`, in row y of the blocks.
+  CSTEREO_RULE std::uint32_t descriptor(const Plane<std::uint32_t>& words, int x, int y) const {
+    return merge_rows(words(x, top(y)), words(x, top(y) + 1), from_lower);
   }
 
   /// Of block (x, y). The penalties follow the steps between these.
-  static CSTEREO_RULE int level(const DescriptorImage& left, int x, int y) {
-    return (left.level(2 * x, 2 * y) + left.level(2 * x, 2 * y + 1) + 1) / 2;
+  CSTEREO_RULE int level(const Plane<std::uint8_t>& levels, int x, int y) const {
+    return (levels(2 * x, top(y)) + levels(2 * x, top(y) + 1) + 1) / 2;
   }
 };
 

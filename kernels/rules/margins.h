@@ -10,8 +10,8 @@ namespace rules {
 struct alignas(4) Span {
   std::int16_t begin, end;
 
-  /// How far pixel i is from the nearer end, and negative outside.
-  CSTEREO_RULE int depth(int i) const { return lesser(i - begin, end - 1 - i); }
+  /// Negative unless it holds the pixels from `first` to `last`.
+  CSTEREO_RULE int depth(int first, int last) const { return (first - begin) | (end - 1 - last); }
 };
 
 /// A line less the runs of zeros at its ends. A margin's rim looks like a feature, so as much again
@@ -36,7 +36,7 @@ struct Margins {
   CSTEREO_RULE Span row(int y) const { return spans[y]; }
   CSTEREO_RULE Span column(int x) const { return spans[height + x]; }
   CSTEREO_RULE bool within(int x, int y) const {
-    return lesser(row(y).depth(x), column(x).depth(y)) >= 0;
+    return (row(y).depth(x, x) | column(x).depth(y, y)) >= 0;
   }
 };
 

@@ -74,7 +74,7 @@ struct SampleGrid {
 
   static CSTEREO_RULE SampleGrid of(int width, int height) {
     return {grid_step(width, height, 12288),
-            greater(grid_step(width, height, 2048), PatchNoise::kWidth)};
+            greater(grid_step(width, height, 640), PatchNoise::kWidth)};
   }
 };
 

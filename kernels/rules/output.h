@@ -1,7 +1,7 @@
 // From the filtered estimates to the caller's map.
 #pragma once
 
-#include "kernels/rules/filters.h"
+#include "kernels/rules/upsampling.h"
 
 namespace cstereo {
 namespace rules {
@@ -37,73 +37,25 @@ struct Temporal {
 };
 
 struct PostProcessing {
-  static constexpr int kBlendTolerance = 20;
-
   SearchSpace search;
-  RowPairing pixels;  ///< How its rows share the rows of estimates.
-  bool subpixel, fills_gaps;
   int least_confidence;
 
-  Grey left, levels;  ///< The whole left image, and the estimates' levels.
+  Grey left;  ///< The whole image.
   const Adaptation* adaptation;
   Plane<History> history;  ///< Of the searched area. Without data, there is no temporal filter.
   bool forget;             ///< The history holds nothing yet.
 
   /// The result for pixel (x, y) of the searched area, with kInvalid where it has none.
-  CSTEREO_RULE Estimate operator()(const Plane<const Estimate>& estimates, int x, int y) const {
-    Estimate estimate = estimates(x, pixels.own(y));
-    if (pixels.shift != 0) {
-      estimate = upsample(estimate, estimates(x, pixels.other(y, search.height)), x, y);
-    }
-    if (fills_gaps && estimate.disparity == kNoMatch) estimate = fill_gap(estimates, x, y);
-    return finish(estimate, x, y);
-  }
-
-  CSTEREO_RULE Estimate finish(Estimate estimate, int x, int y) const {
+  CSTEREO_RULE Value operator()(Value estimate, int x, int y) const {
     int disparity = estimate.confidence < least_confidence ? kNoMatch : estimate.disparity;
     if (history.data != nullptr) {
       History past = forget ? History() : history(x, y);
-      disparity = Temporal::steady(past, disparity, grey(x, y), adaptation->still_grey);
+      disparity = Temporal::steady(past, disparity, left(search.left + x, search.top + y),
+                                   adaptation->still_grey);
       history(x, y) = past;
     }
-    if (disparity == kNoMatch) return {kInvalid, 0, 0};
-    return {static_cast<std::int16_t>(disparity + 16 * search.min_disparity), estimate.confidence,
-            0};
-  }
-
-  CSTEREO_RULE int grey(int x, int y) const { return left(search.left + x, search.top + y); }
-
-  /// A pixel lies a quarter of the way from its own pair of rows to the other that it touches. At
-  /// an edge between the two, it goes with the one that is nearer in grey.
-  CSTEREO_RULE Estimate upsample(Estimate own, Estimate other, int x, int y) const {
-    const bool both_or_neither = (own.disparity ^ other.disparity) >= 0;
-    if (both_or_neither && distance(own.disparity, other.disparity) <= kBlendTolerance) {
-      if (subpixel) own.disparity = (3 * own.disparity + other.disparity + 2) >> 2;
-      return own;
-    }
-    const int here = grey(x, y);
-    const int from_other = distance(levels(x, pixels.other(y, search.height)), here);
-    return from_other < distance(levels(x, pixels.own(y)), here) ? other : own;
-  }
-
-  struct DisparityNear {
-    const Plane<const Estimate>& estimates;
-    int x, y;
-    CSTEREO_RULE int operator()(int i, int j) const {
-      return estimates.contains(x + i, y + j) ? estimates(x + i, y + j).disparity : kNoMatch;
-    }
-  };
-  struct LevelNear {
-    const std::uint8_t* centre;
-    int stride;
-    CSTEREO_RULE int operator()(int i, int j) const { return centre[j * stride + i]; }
-  };
-
-  /// A filled gap has the least confidence that a value can have.
-  CSTEREO_RULE Estimate fill_gap(const Plane<const Estimate>& estimates, int x, int y) const {
-    const int disparity = GapFilling::at(adaptation->gap_grey, DisparityNear{estimates, x, y},
-                                         LevelNear{&levels(x, y), levels.stride});
-    return {static_cast<std::int16_t>(disparity), 1, 0};
+    if (disparity == kNoMatch) return {kInvalid, 0};
+    return {disparity + 16 * search.min_disparity, estimate.confidence};
   }
 };
 

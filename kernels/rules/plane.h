@@ -4,6 +4,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <cstring>
 
 #ifdef __CUDACC__
 #define CSTEREO_RULE __host__ __device__ __forceinline__
@@ -54,6 +55,30 @@ CSTEREO_RULE int small_quotient(int a, int b) {
   return __float2int_rz(quotient);
 #else
   return a / b;
+#endif
+}
+
+/// The same address, but nvcc keeps it in registers, and does not work it out again at each use.
+template <typename T>
+CSTEREO_RULE const T* held(const T* address) {
+#if defined(__CUDA_ARCH__) && defined(__LP64__)
+  asm("" : "+l"(address));
+#endif
+  return address;
+}
+
+/// For a struct of four bytes, which nvcc would move field by field. Unless `exists`, nothing is
+/// read.
+template <typename T>
+CSTEREO_RULE T load_whole(const T* from, bool exists = true, T otherwise = T()) {
+#ifdef __CUDA_ARCH__
+  std::uint32_t word;
+  memcpy(&word, &otherwise, sizeof word);
+  if (exists) word = *reinterpret_cast<const std::uint32_t*>(from);
+  memcpy(&otherwise, &word, sizeof word);
+  return otherwise;
+#else
+  return exists ? *from : otherwise;
 #endif
 }
 

@@ -1,4 +1,4 @@
-// A second look at each block's winner, by the costs of a window round it, which no path has
+// A second look at each quad's winner, by the costs of a window round it, which no path has
 // touched. They choose between the winner and what the coarse level proposes, and they show whether
 // the images themselves support the choice.
 #pragma once
@@ -8,7 +8,7 @@
 namespace cstereo {
 namespace rules {
 
-/// The descriptors at 3x3 points round a block, two pixels apart.
+/// The descriptors at 3x3 points round a quad, two pixels apart.
 class Window {
  public:
   static constexpr int kStep = 2;
@@ -17,9 +17,8 @@ class Window {
   CSTEREO_RULE Window(const Descriptors& descriptors, int x, int y, int step_y) {
     CSTEREO_UNROLL
     for (int j = 0; j < 3; ++j) {
-      const std::uint32_t* left = &descriptors.left.words(x, y + (j - 1) * step_y);
-      right_[j] =
-          held(&descriptors.right.words(descriptors.right_index(x, 0), y + (j - 1) * step_y));
+      const std::uint32_t* left = &descriptors.left(x, y + (j - 1) * step_y);
+      right_[j] = held(&descriptors.right(descriptors.right_index(x, 0), y + (j - 1) * step_y));
       CSTEREO_UNROLL
       for (int i = 0; i < 3; ++i) left_[j][i] = left[(i - 1) * kStep];
     }
@@ -66,8 +65,8 @@ struct Verification {
   static constexpr int kTolerance = 2;  ///< Between a choice and a proposal that agrees.
   /// With less rise a winner counts as carried: on its own, and with the coarse level's support.
   static constexpr int kMeasuredRise = 18, kSupportedRise = 6;
-  /// Past this rise, rivals are sought: so many on each side, and so many blocks apart.
-  static constexpr int kSharpRise = 22, kRivalsAside = 2, kBlocksApart = 4;
+  /// Past this rise, rivals are sought: so many on each side, and so many quads apart.
+  static constexpr int kSharpRise = 22, kRivalsAside = 2, kRivalsApart = 6;
   static constexpr int kAlongWeight = 3, kColumnsApart = 16, kRowsApart = 10;  ///< Of the steps.
 
   SearchSpace search;  ///< With a row for each row of descriptors.
@@ -75,8 +74,7 @@ struct Verification {
   VerificationRule rule;
   CoarseMap coarse;
 
-  Descriptors descriptors;
-  Plane<const Winner> winners;
+  Propagation propagation;
 
   struct Choice {
     int disparity, cost, sum, margin;
@@ -87,21 +85,21 @@ struct Verification {
     int along, edge, bar;
   };
 
-  CSTEREO_RULE Winner operator()(int column, int row) const {
-    const Winner own = winners(column, row);
+  /// `own` is what the propagation has given the quad.
+  CSTEREO_RULE Winner operator()(Winner own, int column, int row) const {
     const int step_y = Window::kStep >> pixels.shift;
     if (search.width <= 2 * Window::kStep || search.height <= 2 * step_y) return own;
     const int x = clamped(2 * column, Window::kStep, search.width - 1 - Window::kStep);
     const int y = clamped(2 * row, step_y, search.height - 1 - step_y);
-    const Window window(descriptors, x, y, step_y);
+    const Window window(propagation.descriptors, x, y, step_y);
 
     const Proposal proposal = coarse.at(search, 2 * column, 2 * row << pixels.shift);
     const Choice winner = {own.disparity(), window.cost_at(own.disparity()), own.sum(),
                            own.margin(), own.ambiguous()};
     const Choice choice = choose(window, winner, proposal);
     const int rise = rise_beside(window, choice), aperture = aperture_doubt(steps_at(x, y));
-    return verdict(choice, proposal, rise, rival_doubt(window, choice, rise, column, row),
-                   aperture);
+    const int lead = lead_over_rivals(window, choice, rise, column, row);
+    return verdict(choice, proposal, rise, rival_doubt(choice, rise, lead), aperture);
   }
 
   CSTEREO_RULE Winner verdict(Choice choice, Proposal proposal, int rise, int rival,
@@ -126,14 +124,16 @@ struct Verification {
     return proposal.near || mends;
   }
 
-  /// The winner, or else the best match within half a coarse pixel of the proposal. No path has
+  /// The winner, or else the proposal, or the best match within half a coarse pixel of a near
+  /// one. No path has
   /// added to its sum, so that is made from the window's cost. The CPU has a window of its own.
   template <typename AnyWindow>
   CSTEREO_RULE Choice choose(const AnyWindow& window, Choice winner, Proposal proposal) const {
     constexpr int kBias = 3;
     if (!tries(winner, proposal)) return winner;
     int best = 1 << 30;
-    for (int i = -coarse.shift; i <= coarse.shift; ++i) {
+    const int reach = proposal.near ? coarse.shift : 0;
+    for (int i = -reach; i <= reach; ++i) {
       const int d = clamped(proposal.disparity + i, 0, search.disparities - 1);
       best = lesser(best, (window.cost_at(d) + kBias * distance(i, 0)) << 10 | d);
     }
@@ -152,22 +152,44 @@ struct Verification {
   }
 
   /// A sharp minimum is on a repeating pattern if the right image looks the same at another
-  /// disparity. That is sought among the winners along the row.
-  template <typename AnyWindow>
-  CSTEREO_RULE int rival_doubt(const AnyWindow& window, Choice choice, int rise, int column,
-                               int row) const {
-    if (rise <= kSharpRise) return 0;
+  /// disparity. That is sought among the winners round it.
+  /// Returns by how much the choice leads the likest.
+  CSTEREO_RULE int lead_over_rivals(const Window& window, Choice choice, int rise, int column,
+                                    int row) const {
+    if (rise <= kSharpRise) return rise;
+    const auto rival = [&](int i) {
+      const int x = column + (i - kRivalsAside) * kRivalsApart;
+      return rivals_row(row, i - kRivalsAside)[clamped(x, 0, propagation.winners.width - 1)]
+          .disparity();
+    };
+    // They are listed first, so that a GPU's threads try theirs at the same time.
+    std::uint32_t listed = 0;
+    int last = choice.disparity;
+    CSTEREO_UNROLL
+    for (int i = 0; i <= 2 * kRivalsAside; ++i) {
+      if (distance(rival(i), choice.disparity) <= kProbe + 1 || rival(i) == last) continue;
+      listed |= 1U << i;
+      last = rival(i);
+    }
+    if (listed == 0) return rise;
+    const Window matched = window.of_right(choice.disparity);
+    int lead = rise;
+    for (; listed != 0; listed &= listed - 1) {
+      lead = lesser(lead, matched.cost_at(rival(count_bits(~listed & (listed - 1)))) - choice.cost);
+    }
+    return lead;
+  }
+
+  /// The winners among which rival i lies. Two are above and below, since along a row the paths
+  /// may have carried one wrong winner all the way.
+  CSTEREO_RULE const Winner* rivals_row(int row, int i) const {
+    const int v = propagation.blocks.row_of(row - i % 2 * kRivalsApart);
+    return &propagation.winners(0, clamped(v, 0, propagation.winners.height - 1));
+  }
+
+  CSTEREO_RULE int rival_doubt(Choice choice, int rise, int lead) const {
     // Under a near object, the paths have picked the likeliest of many chance matches.
     const int steepness = choice.disparity < coarse.searched ? 2 : 3;
-    int lead = rise, tried = choice.disparity;
-    CSTEREO_UNROLL
-    for (int i = -kRivalsAside; i <= kRivalsAside; ++i) {
-      const int d =
-          winners(clamped(column + i * kBlocksApart, 0, winners.width - 1), row).disparity();
-      if (distance(d, choice.disparity) <= kProbe + 1 || d == tried) continue;
-      lead = lesser(lead, window.of_right(choice.disparity).cost_at(d) - choice.cost);
-      tried = d;
-    }
     return greater(rise - kSharpRise - steepness * greater(lead, 0), 0) * rule.rival_weight >> 4;
   }
 
@@ -185,20 +207,20 @@ struct Verification {
   }
 
   CSTEREO_RULE Steps steps_at(int x, int y) const {
-    const Plane<std::uint8_t>& level = descriptors.left.level;
+    const Plane<std::uint8_t>& levels = propagation.descriptors.levels;
+    const std::ptrdiff_t stride = levels.stride;
+    const std::uint8_t *const upper = held(&levels(x, y)), *const lower = held(upper + stride);
     const int along =
-        kAlongWeight *
-        (distance(level(x - 2, y), level(x + 2, y)) +
-         distance(level(x - 2, y + 1), level(x + 2, y + 1)) +
-         distance(level(x, y), level(greater(x - kColumnsApart, 0), y)) +
-         distance(level(x, y + 1), level(lesser(x + kColumnsApart, search.width - 1), y + 1)));
+        kAlongWeight * (distance(upper[-2], upper[2]) + distance(lower[-2], lower[2]) +
+                        distance(*upper, upper[-lesser(kColumnsApart, x)]) +
+                        distance(*lower, lower[lesser(kColumnsApart, search.width - 1 - x)]));
     int above = 0, below = 0, edge = 0;
     CSTEREO_UNROLL
     for (int i = 0; i < 3; ++i) {
       const int reach = step_reach(i);
-      above = greater(above, distance(level(x, y), level(x, greater(y - reach, 0))));
-      below = greater(
-          below, distance(level(x, y + 1), level(x, lesser(y + 1 + reach, search.height - 1))));
+      above = greater(above, distance(*upper, upper[greater(-reach, -y) * stride]));
+      below =
+          greater(below, distance(*lower, lower[lesser(reach, search.height - 2 - y) * stride]));
       if (i == 0) edge = greater(above, below);
     }
     return {along, edge, lesser(above, below)};

@@ -22,10 +22,10 @@ rules::AdaptationRule make_adaptation(const Options& options, const PresetParame
   return rule;
 }
 
-// The paths cover the first `searched` disparities of the area.
 LevelPlan plan_level(const Options& options, const PresetParameters& preset,
-                     const rules::SearchSpace& area, int image_height, rules::RowPairing pixels,
-                     int searched) {
+                     const rules::SearchSpace& area, int image_height) {
+  const rules::RowPairing pixels = {preset.paired_rows};
+  const int searched = std::min(area.disparities, preset.path_disparities);
   LevelPlan plan = {};
   plan.width = area.right_end;
   plan.height = image_height;
@@ -35,32 +35,45 @@ LevelPlan plan_level(const Options& options, const PresetParameters& preset,
   consistency.search = area;
   consistency.search.height = pixels.count(area.height);
   consistency.pixels = pixels;
-  // Paired descriptors make blocks four rows high, which take the bits of their two middle rows.
-  consistency.blocks = {rules::Census::bits_of_lower_row() ^ (pixels.shift != 0 ? ~0U : 0)};
   consistency.left_right = options.left_right_check;
   consistency.subpixel = options.subpixel;
-  consistency.switch_margin = preset.switch_margin;
   consistency.near_slack = preset.near_slack;
   consistency.quality = preset.quality;
 
-  plan.sgm = {rules::Blocks::columns(area.width),
-              rules::Blocks::rows().count(consistency.search.height),
+  // Paired descriptors make quads four rows high, which take the bits of their two middle rows.
+  const rules::Blocks blocks = {rules::Census::bits_of_lower_row() ^ (pixels.shift != 0 ? ~0U : 0),
+                                preset.block_shift};
+  plan.sgm = {plan.quad_columns(),
+              blocks.row_of(plan.quad_rows() - 1) + 1,
               searched,
               options.paths,
               {preset.slope_reach, options.uniqueness_percent}};
 
-  plan.verification = {
-      consistency.search, pixels, preset.verification, {preset.scale_shift, searched, {}}, {}, {}};
+  plan.verification = {consistency.search,
+                       pixels,
+                       preset.verification,
+                       {preset.scale_shift, searched, {}},
+                       {blocks, {}, {}}};
 
   const bool mean = options.median && options.subpixel;
-  plan.smoothing = {options.median,      mean,
-                    pixels.shift != 0,   preset.tolerance,
-                    preset.spread,       preset.agreeing,
-                    preset.alike,        preset.least_support,
-                    preset.free_support, preset.confidence_gain};
-  // Without the mean, a slanted surface moves in steps of up to a pixel and is still connected.
-  plan.speckles = {pixels.count(options.speckle_size), preset.speckles.least_evidence,
-                   mean ? preset.speckles.step : 16};
+  plan.smoothing = {mean,
+                    pixels.shift != 0,
+                    preset.tolerance,
+                    preset.spread,
+                    preset.agreeing,
+                    preset.alike,
+                    preset.least_support,
+                    preset.free_support,
+                    preset.confidence_gain};
+  plan.speckles = preset.speckles;
+  plan.speckles.least_size = rules::divide_up(options.speckle_size, 4 << pixels.shift);
+  // Without the mean, a slanted surface moves in steps of a pixel and is still connected.
+  for (int* step : {&plan.speckles.step_x, &plan.speckles.step_y})
+    *step = mean ? *step : rules::round_up(*step, 16);
+  const rules::GapFilling gaps = {options.median,
+                                  options.subpixel ? preset.upsampling.tolerance : 0};
+  plan.upsampling = {
+      area, pixels.shift != 0, options.subpixel, preset.upsampling, gaps, {}, {}, nullptr, {}};
   return plan;
 }
 
@@ -82,9 +95,10 @@ LevelPlan plan_coarse_level(const MatchPlan& plan, const PresetParameters& prese
                                    0,
                                    count(0, plan.width)};
   // Its rows are never paired, so values that were tuned for paired rows do not suit it.
-  const PresetParameters& own = preset.paired_rows != 0 ? parameters_of(Preset::Balanced) : preset;
-  return plan_level(resolve_preset(Options(), own), own, area, count(0, plan.height), {0},
-                    area.disparities);
+  PresetParameters own = preset.paired_rows != 0 ? parameters_of(Preset::Balanced) : preset;
+  own.block_shift = 0;
+  own.path_disparities = kMaxDisparities;
+  return plan_level(resolve_preset(Options(), own), own, area, count(0, plan.height));
 }
 
 }  // namespace
@@ -128,19 +142,14 @@ MatchPlan make_plan(const Options& options, int input_width, int input_height,
                       ", but the image is only " + size_text(width, height));
   }
   const int disparities = disparities_for(options, width);
-  const int searched = std::min(disparities, kMaxDisparities >> preset.scale_shift);
   const rules::SearchSpace area = {roi.x,       roi.y, roi.width, roi.height, options.min_disparity,
                                    disparities, 0,     width};
-  const rules::RowPairing pixels = {preset.paired_rows};
 
   MatchPlan plan = {};
-  static_cast<LevelPlan&>(plan) = plan_level(options, preset, area, height, pixels, searched);
+  static_cast<LevelPlan&>(plan) = plan_level(options, preset, area, height);
   plan.options = options;
   plan.options.disparities = disparities;
   plan.post.search = area;
-  plan.post.pixels = pixels;
-  plan.post.subpixel = options.subpixel;
-  plan.post.fills_gaps = plan.smoothing.mean && pixels.shift == 0;
   plan.post.least_confidence = options.min_confidence;
   plan.coarse = plan_coarse_level(plan, preset);
   return plan;

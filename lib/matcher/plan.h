@@ -4,6 +4,7 @@
 #include "cstereo/options.h"
 #include "kernels/rules/input.h"
 #include "kernels/rules/output.h"
+#include "kernels/rules/upsampling.h"
 #include "kernels/rules/verification.h"
 
 namespace cstereo {
@@ -27,9 +28,20 @@ struct LevelPlan {
   rules::Consistency consistency;
   rules::Smoothing smoothing;
   rules::Speckles speckles;
+  rules::Upsampling upsampling;
 
-  /// With a row for each row of descriptors, matches and estimates.
+  /// With a row for each row of descriptors.
   const rules::SearchSpace& match_area() const { return consistency.search; }
+  int quad_columns() const { return rules::quads_in(match_area().width); }
+  int quad_rows() const { return rules::quads_in(match_area().height); }
+  const rules::Blocks& blocks() const { return verification.propagation.blocks; }
+
+  /// Gives the rules what they read of a frame before there are any winners.
+  void attach(const rules::Descriptors& descriptors, const rules::Adaptation* adapted) {
+    verification.propagation.descriptors = descriptors;
+    consistency.descriptors = upsampling.descriptors = descriptors;
+    consistency.adaptation = upsampling.adaptation = adapted;
+  }
 };
 
 /// The level of the rectified pair, which has the outputs' size, and all that goes with it.

@@ -6,28 +6,30 @@
 #include <vector>
 
 #include "cstereo/options.h"
+#include "kernels/rules/upsampling.h"
 #include "kernels/rules/verification.h"
 
 namespace cstereo {
 
 /// Costs and penalties are in bits of Hamming distance. A match's quality runs from 0 to 255.
 struct PresetParameters {
-  int paired_rows;  ///< 1 if two rows of the image share a row of descriptors.
-  /// The coarse level's pixels are 2 to this power wide, and the fine level's paths cover that much
-  /// less than kMaxDisparities.
-  int scale_shift;
+  int paired_rows;       ///< 1 if two rows of the image share a row of descriptors.
+  int block_shift;       ///< 1 if a block is two quads high.
+  int path_disparities;  ///< How many the paths cover. The coarse level finds what is nearer.
+  int scale_shift;       ///< The coarse level's pixels are 2 to this power wide.
   int p1, p2;  ///< Options' defaults, in bits. Other values scale the adaptation's penalties.
   rules::AdaptationRule adaptation;
   int slope_reach;  ///< In disparities: see Selection.
   rules::VerificationRule verification;
-  int switch_margin, near_slack;  ///< In bits: see Consistency.
+  int near_slack;  ///< In bits: see Consistency.
   rules::QualityRule quality;
   int tolerance;  ///< In 1/16 px: see Smoothing.
   rules::Smoothing::Spread spread;
   rules::Smoothing::Weight agreeing, alike;
   int least_support, free_support;  ///< In units of quality: see Smoothing.
   int confidence_gain;              ///< In 1/64.
-  rules::Speckles speckles;
+  rules::Speckles speckles;         ///< With its size in pixels, as in Options.
+  rules::UpsamplingRule upsampling;
 };
 
 const PresetParameters& parameters_of(Preset preset);

@@ -155,6 +155,16 @@ def wall(scene: Scene, random: Random) -> Scene:
     return each_view(flat, lambda view: view + random.normal(0, 1.5, view.shape))
 
 
+def floor(scene: Scene, random: Random) -> Scene:
+    """The scene as a pattern on the floor under a low camera: 0.25 to 0.6 px more in each row."""
+    y, x = np.mgrid[: scene.truth.shape[0], : scene.truth.shape[1]]
+    slope = random.uniform(0.25, 0.6)
+    truth = np.maximum(90 - slope * (y.max() - y), 4)
+    right = ndimage.map_coordinates(scene.left, [y, x + truth], mode="nearest")
+    flat = Scene(scene.left, right, truth, (truth > 6) & (x > truth + 4))
+    return each_view(flat, lambda view: view + random.normal(0, 1.5, view.shape))
+
+
 def bars(scene: Scene, random: Random) -> Scene:
     """Added plain, level bars of 8 to 24 px. They cannot be measured, and should get no value."""
     cover = np.zeros(scene.truth.shape)
@@ -282,6 +292,7 @@ HAZARDS: dict[str, Callable[[Scene, Random], Scene | None]] = {
         near,
         near_auto,
         wall,
+        floor,
         bars,
         ceiling,
         stripes,
@@ -289,5 +300,5 @@ HAZARDS: dict[str, Callable[[Scene, Random], Scene | None]] = {
     + (noise, night, dark, dusk, glare, blank, lamp, thermal, knocked)
 }
 
-# Their objects stand out by less than 3 px, so a right value must be within 1 px.
-FINE = "relief", "steps"
+# What stands out from these by less than 3 px matters, so a right value must be within 1 px.
+FINE = "relief", "steps", "floor"

@@ -6,7 +6,7 @@ import re
 from pathlib import Path
 from typing import Iterable, Sequence
 
-from hazards import FINE, HAZARDS, Pixels
+from hazards import HAZARDS, Pixels
 from matcher import Matcher, Refused
 from pictures import coloured, grey, sheet
 from scores import CONFIDENCES, CaseScorer, Figures
@@ -26,7 +26,7 @@ ABLATIONS = {
     },
     "No threshold in the comparisons": {"adaptation.census_threshold": 0},
     "No grey level in the descriptor": {"adaptation.code_step": 256},
-    "Each pixel keeps its own block's disparity": {"switch_margin": 32},
+    "Each pixel stays with its own quad": {"upsampling.neighbour_penalty": 8191},
     "No test for a repeating pattern": {"verification.rival_weight": 0},
     "No test for a level bar": {"verification.edge_weight": 0, "verification.bar_weight": 0},
     "Neighbours that disagree do not count against a pixel": {"alike.quality": 0, "alike.toll": 0},
@@ -124,8 +124,8 @@ def make_tables(suite: Suite, apart: set[str], matcher: Matcher, peers: Columns)
     balanced = ours["`balanced`"]
     sets = sorted({cases[0].row for cases in suite})
     with_cases = ours | {name: each for name, each in peers.items() if "clean.right" in each}
-    detail = [("clean", "close"), ("clean", "phantom"), *((row, "close flying") for row in FINE)]
-    detail.append(("wall", "rms"))
+    detail = [("clean", "close"), ("clean", "phantom"), ("relief", "close flying")]
+    detail += [("steps", "close flying"), ("wall", "rms"), ("floor", "close rms")]
     summary = [*((row, "right wrong") for row in HAZARDS), *((row, "d1 bad1") for row in sets)]
     return {
         "sets": sets_table(ours | peers, sets),

@@ -134,8 +134,8 @@ TEST_P(CpuEngines, WorkingBytesAreAboutOneForEachCellOfThePaths) {
   Matcher matcher = matcher_for(range_of(128), CpuEngine::Auto, 2);
   matcher.reserve(640, 480);
   const std::size_t pixels = 640 * 480, preset = static_cast<std::size_t>(GetParam());
-  const std::size_t pixels_a_block[] = {8, 4, 4}, other_bytes[] = {16, 32, 48};
-  const std::size_t cells = 128 / pixels_a_block[preset], others = other_bytes[preset];
+  const std::size_t cells_a_pixel[] = {96 / 8, 128 / 8, 128 / 4}, other_bytes[] = {14, 24, 34};
+  const std::size_t cells = cells_a_pixel[preset], others = other_bytes[preset];
   EXPECT_GT(matcher.working_bytes(), pixels * (cells + others));
   EXPECT_LT(matcher.working_bytes(), pixels * (cells + others + 10));
 }

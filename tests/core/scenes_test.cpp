@@ -174,7 +174,8 @@ TEST_P(Scenes, UniquenessDropsWhatRepeats) {
   const Image<std::uint8_t> grain = noise(320, 48, 4, 30);
   for (int y = 0; y < 48; ++y) {
     for (int x = 0; x < 160; ++x) {
-      const int repeated = pair.left(x % 4, y + 48) * 3 / 4;
+      // A faint texture of its own makes one match the best, but not by half.
+      const int repeated = pair.left(x % 4, y + 48) * 3 / 4 + pair.left(x, y + 48) / 6;
       pair.left(x, y) = repeated + grain(x, y);
       pair.right((x + 157) % 160, y) = repeated + grain(160 + x, y);
     }

@@ -4,8 +4,10 @@
 #include "kernels/census/descriptors.h"
 #include "kernels/input/adapt.h"
 #include "kernels/post/consistency.h"
+#include "kernels/post/output.h"
 #include "kernels/post/smooth.h"
 #include "kernels/post/speckle.h"
+#include "kernels/post/verification.h"
 #include "kernels/sgm/staged.h"
 #include "lib/matcher/cuda/sgm.h"
 #include "lib/matcher/reference/descriptors.h"
@@ -73,8 +75,8 @@ class StepsOnGpu : public ::testing::TestWithParam<Rect> {
     return reference::adapt(plan.adaptation, plane_of(left_), plane_of(right_));
   }
 
-  rules::DescriptorImage upload(const rules::DescriptorImage& image) {
-    return {upload(image.words), upload(image.level)};
+  rules::Descriptors upload(const rules::Descriptors& from) {
+    return {upload(from.left), upload(from.right), upload(from.levels), from.disparities};
   }
 
   // Winding components of many sizes, with holes between them.
@@ -120,18 +122,15 @@ TEST_P(StepsOnGpu, Descriptors) {
     const rules::Adaptation adaptation = adaptation_for(plan);
     reference::DescriptorStore store(plan, adaptation, plane_of(left_), plane_of(right_));
     const rules::Descriptors wanted = store.planes();
-    const auto blank = [&](const rules::DescriptorImage& like) -> rules::DescriptorImage {
-      return {blank_like(like.words), blank_like(like.level)};
-    };
-    const rules::Descriptors got = {blank(wanted.left), blank(wanted.right), wanted.disparities};
+    const rules::Descriptors got = {blank_like(wanted.left), blank_like(wanted.right),
+                                    blank_like(wanted.levels), wanted.disparities};
     ASSERT_EQ(
         kernels::make_descriptors({left.get(), right.get()}, plan.match_area(),
                                   preset == Preset::Fast, memory_.copy_of(&adaptation, 1), got, {}),
         cudaSuccess);
-    for (const auto side : {&rules::Descriptors::left, &rules::Descriptors::right}) {
-      EXPECT_TRUE(equal((got.*side).words, (wanted.*side).words)) << to_string(preset);
-      EXPECT_TRUE(equal((got.*side).level, (wanted.*side).level)) << to_string(preset);
-    }
+    EXPECT_TRUE(equal(got.left, wanted.left)) << to_string(preset);
+    EXPECT_TRUE(equal(got.right, wanted.right)) << to_string(preset);
+    EXPECT_TRUE(equal(got.levels, wanted.levels)) << to_string(preset);
   }
 }
 
@@ -170,22 +169,25 @@ TEST_P(StepsOnGpu, EachEnginesWinnersAndTheirMatches) {
     const rules::Adaptation adaptation = adaptation_for(plan);
     reference::DescriptorStore store(plan, adaptation, plane_of(left_), plane_of(right_));
     rules::Consistency& rule = plan.consistency;
-    rule.descriptors = store.planes();
-    rule.adaptation = &adaptation;
+    plan.attach(store.planes(), &adaptation);
     std::vector<rules::Span> spans(width_ + height_);
     rule.left_margins = rule.right_margins = {spans.data(), height_};
     for (int line = 0; line < width_ + height_; ++line)
       rule.left_margins.measure(plane_of(left_), line);
     reference::Volume volume(plan.sgm);
-    volume.measure_blocks(rule.blocks, rule.descriptors);
-    volume.aggregate(plane_of(reference::block_levels(plan.sgm, rule.descriptors)),
+    volume.measure_blocks(plan.blocks(), rule.descriptors);
+    volume.aggregate(plane_of(reference::block_levels(plan, rule.descriptors)),
                      adaptation.penalties);
     const Image<rules::Winner> winners = volume.select();
-    reference::Matches matches = reference::check_consistency(rule, winners);
+    rules::Verification& check = plan.verification;
+    check.propagation.winners = plane_of(winners);
+    Image<rules::Winner> verified(plan.quad_columns(), plan.quad_rows());
+    reference::each_pixel(verified.width(), verified.height(), [&](int x, int y) {
+      verified(x, y) = check(check.propagation(x, y), x, y);
+    });
+    reference::Matches matches = reference::check_consistency(rule, verified);
 
-    rule.descriptors.left = upload(rule.descriptors.left);
-    rule.descriptors.right = upload(rule.descriptors.right);
-    rule.adaptation = memory_.copy_of(&adaptation, 1);
+    plan.attach(upload(store.planes()), memory_.copy_of(&adaptation, 1));
     rule.left_margins = rule.right_margins = {memory_.copy_of(spans.data(), spans.size()), height_};
     EngineSetup setup;
     setup.limits = &kernels::kTx2Limits;
@@ -200,42 +202,68 @@ TEST_P(StepsOnGpu, EachEnginesWinnersAndTheirMatches) {
       ASSERT_EQ(sgm.merge_blocks(queue), cudaSuccess);
       sgm.aggregate(memory_.array<std::uint8_t>(sgm.volume_bytes()), queue);
       EXPECT_TRUE(equal(sgm.winners(), plane_of(winners)));
+      check.propagation.winners = sgm.winners();
+      const rules::Plane<rules::Winner> got_verified = blank_like(plane_of(verified));
+      ASSERT_EQ(kernels::verify(check, got_verified, queue), cudaSuccess);
+      EXPECT_TRUE(equal(got_verified, plane_of(verified)));
       const rules::Plane<rules::Match> got = blank_like(plane_of(matches));
-      ASSERT_EQ(kernels::check_consistency(rule, sgm.winners(), got, queue), cudaSuccess);
+      ASSERT_EQ(kernels::check_consistency(rule, got_verified, got, queue), cudaSuccess);
       EXPECT_TRUE(equal(got, plane_of(matches)));
     }
   }
 }
 
 TEST_P(StepsOnGpu, Smoothing) {
-  reference::Matches matches = maze<rules::Match>(22);
+  reference::Matches matches = maze<rules::Match>(11);
   rules::Adaptation adaptation = {};
   adaptation.alike_grey = 12;
-  for (int i = 0; i < 6; ++i) {
-    const rules::Smoothing rule = {i % 3 > 0, i % 3 > 1,  i < 3, 50, {6, 150, 90},
-                                   {9, 1000}, {20, 3000}, 40,    60, 90};
-    reference::Estimates wanted = reference::smooth(rule, adaptation.alike_grey, matches);
-    const rules::Plane<rules::Estimate> got = blank_like(plane_of(wanted));
-    ASSERT_EQ(
-        kernels::smooth(rule, memory_.copy_of(&adaptation, 1), upload(plane_of(matches)), got, {}),
-        cudaSuccess);
-    EXPECT_TRUE(equal(got, plane_of(wanted)));
+  for (int i = 0; i < 4; ++i) {
+    const rules::Smoothing rule = {i % 2 > 0, i < 2, 25, {6, 150, 90}, {9, 1000}, {20, 3000},
+                                   40,        60,    90};
+    reference::Smoothed wanted = reference::smooth(rule, adaptation.alike_grey, matches);
+    const rules::Plane<rules::Estimate> got = blank_like(plane_of(wanted.estimates));
+    const rules::Plane<std::uint8_t> evidence = blank_like(plane_of(wanted.evidence));
+    ASSERT_EQ(kernels::smooth(rule, memory_.copy_of(&adaptation, 1), upload(plane_of(matches)), got,
+                              evidence, {}),
+              cudaSuccess);
+    EXPECT_TRUE(equal(got, plane_of(wanted.estimates)));
+    EXPECT_TRUE(equal(evidence, plane_of(wanted.evidence)));
   }
 }
 
 TEST_P(StepsOnGpu, Speckles) {
-  for (const rules::Speckles& rule :
-       {rules::Speckles{2, 0, 8}, {30, 0, 4}, {3000, 500, 8}, {1, 400, 4}, {5, 60000, 8}}) {
-    reference::Estimates estimates = maze<rules::Estimate>(4);
+  for (const rules::Speckles& rule : {rules::Speckles{2, 0, 8, 4},
+                                      {30, 0, 4, 8},
+                                      {3000, 500, 8, 8},
+                                      {1, 400, 4, 4},
+                                      {5, 60000, 8, 12}}) {
+    reference::Smoothed quads = {maze<rules::Estimate>(4), noise(width_, height_, 5, 63)};
     const kernels::Components components = {
-        rule, memory_.plane<int>(width_, height_),
+        rule, upload(plane_of(quads.evidence)), memory_.plane<int>(width_, height_),
         memory_.plane<kernels::ComponentWeight>(width_, height_),
         memory_.plane<std::uint32_t>(rules::divide_up(width_, 32), height_)};
-    const rules::Plane<rules::Estimate> got = upload(plane_of(estimates));
+    const rules::Plane<rules::Estimate> got = upload(plane_of(quads.estimates));
     ASSERT_EQ(kernels::remove_speckles(got, components, {}), cudaSuccess);
-    reference::remove_speckles(rule, estimates);
-    EXPECT_TRUE(equal(got, plane_of(estimates))) << rule.least_size;
+    reference::remove_speckles(rule, quads);
+    EXPECT_TRUE(equal(got, plane_of(quads.estimates))) << rule.least_size;
   }
+}
+
+TEST_P(StepsOnGpu, Upsampling) {
+  MatchPlan plan = plan_for(Preset::Balanced);
+  rules::Adaptation adaptation = adaptation_for(plan);
+  reference::DescriptorStore store(plan, adaptation, plane_of(left_), plane_of(right_));
+  width_ = plan.quad_columns();
+  height_ = plan.quad_rows();
+  reference::Estimates estimates = maze<rules::Estimate>(20);
+  plan.attach(store.planes(), &adaptation);
+  reference::Estimates wanted = reference::upsample(plan.upsampling, estimates);
+
+  plan.attach(upload(store.planes()), memory_.copy_of(&adaptation, 1));
+  plan.upsampling.estimates = upload(plane_of(estimates));
+  const rules::Plane<rules::Estimate> got = blank_like(plane_of(wanted));
+  ASSERT_EQ(kernels::upsample(plan.upsampling, got, {}), cudaSuccess);
+  EXPECT_TRUE(equal(got, plane_of(wanted)));
 }
 
 INSTANTIATE_TEST_SUITE_P(At, StepsOnGpu,

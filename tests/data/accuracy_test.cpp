@@ -108,17 +108,17 @@ TEST(Accuracy, Yard) {
 
 TEST(Accuracy, Noise) {
   expect_scores(exposed_yard(1, 1, 16),
-                {{{95.2, 1.2, 79.9}, {97.0, 1.3, 83.6}, {96.9, 1.3, 83.6}}});
+                {{{95.9, 1.5, 81.7}, {96.4, 1.5, 82.7}, {96.8, 1.5, 83.1}}});
 }
 
 TEST(Accuracy, Dark) {
   expect_scores(exposed_yard(0.1, 0.1, 1),
-                {{{93.0, 1.0, 80.5}, {94.7, 1.7, 85.6}, {94.7, 1.7, 85.5}}});
+                {{{95.6, 1.5, 83.9}, {94.1, 1.3, 82.5}, {94.6, 1.5, 84.4}}});
 }
 
 TEST(Accuracy, Glare) {
   expect_scores(exposed_yard(1.6, 1.8, 2),
-                {{{93.3, 2.2, 82.4}, {94.6, 2.2, 82.7}, {94.6, 2.2, 82.7}}});
+                {{{94.7, 2.4, 84.1}, {94.2, 2.5, 83.2}, {94.6, 2.2, 82.7}}});
 }
 
 // Upright and level rods of 3 to 6 px.
@@ -130,7 +130,7 @@ TEST(Accuracy, Rods) {
     rods.push_back(placed(box({0.9, width, 0.02}), veined(), {0.9, -0.5 + 0.3 * i, 2.5}));
   }
   expect_scores(before_a_wall(rods, 3),
-                {{{65.2, 16.3, 63.3}, {75.5, 10.7, 74.0}, {75.5, 10.7, 74.0}}});
+                {{{64.5, 8.7, 64.1}, {67.4, 9.3, 67.1}, {70.2, 6.4, 70.2}}});
 }
 
 // Plates of 12 to 27 px, 2 to 4 px in front of the wall.
@@ -144,13 +144,13 @@ TEST(Accuracy, Steps) {
     }
   }
   expect_scores(before_a_wall(plates, 1),
-                {{{97.8, 2.1, 97.3}, {98.8, 1.1, 98.2}, {98.8, 1.1, 98.2}}});
+                {{{99.0, 1.0, 96.9}, {99.2, 0.8, 99.0}, {99.2, 0.8, 99.1}}});
 }
 
 // A crate at 80 px, so every value on it is wrong.
 TEST(Accuracy, NearerThanTheRange) {
   const Scene near = {placed(box({0.5, 0.5, 0.5}), crate(0.5, {0.6, 0.4, 0.2}), {0.2, 0, 1.5})};
-  expect_scores(before_a_wall(near, 3), {{{0.0, 6.5, 0.0}, {0.0, 14.1, 0.0}, {0.0, 13.9, 0.0}}});
+  expect_scores(before_a_wall(near, 3), {{{0.0, 4.5, 0.0}, {0.0, 11.9, 0.0}, {0.0, 8.0, 0.0}}});
 }
 
 }  // namespace

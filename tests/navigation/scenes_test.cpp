@@ -137,6 +137,12 @@ TEST_F(ScanCommand, SavesAMaskAndLimitsAndAppliesThemAgain) {
   double least = 0, most = 0;
   cv::minMaxLoc(depth_mm, &least, &most, nullptr, nullptr, depth_mm > 0);
   EXPECT_NEAR(least, 2010, 10);
+  EXPECT_LE(most, 3000);
+
+  // A square keeps its nearest pixel, so only the whole image reaches the far limit.
+  ASSERT_EQ(
+      match({"--config", settings, "--decimate", "1", "--depth", folder_ / "whole.png"}).status, 0);
+  cv::minMaxLoc(read_image(folder_ / "whole.png"), nullptr, &most);
   EXPECT_NEAR(most, 2985, 15);
 }
 

@@ -12,9 +12,9 @@
 namespace cstereo {
 
 enum class Preset {
-  Fast,      ///< Paths over blocks of 2x4 pixels, and one row of results for each two rows.
-  Balanced,  ///< Paths over blocks of 2x2 pixels, and a result for every pixel.
-  Accurate,  ///< The same, with paths over 256 disparities in place of 128.
+  Fast,      ///< Paths over 96 disparities, and a match for each 2x4 pixels.
+  Balanced,  ///< Paths over 128 disparities and blocks of 2x4 pixels, and a match for each 2x2.
+  Accurate,  ///< The same, with paths over 256 disparities and blocks of 2x2.
 };
 
 /// Where matching runs. Every backend gives the same bytes.

@@ -45,14 +45,14 @@ DescriptorStage::DescriptorStage(const Routines& routines, const LevelPlan& plan
                                  Arena& arena)
     : routines_(routines), plan_(plan), pool_(pool) {
   const rules::SearchSpace& search = plan.match_area();
-  const int right_width = rules::Descriptors::right_width(search), rows = 2 * plan.sgm.height;
-  descriptors_ = {{take_plane<std::uint32_t>(search.width, rows, arena),
-                   take_plane<std::uint8_t>(search.width, rows, arena)},
-                  {take_plane<std::uint32_t>(right_width, rows, arena), {}},
-                  search.disparities};
+  const int width = rules::Descriptors::left_width(search),
+            rows = rules::Descriptors::height(search);
+  descriptors_ = {take_plane<std::uint32_t>(width, rows, arena),
+                  take_plane<std::uint32_t>(rules::Descriptors::right_width(search), rows, arena),
+                  take_plane<std::uint8_t>(width, rows, arena), search.disparities};
   block_levels_ = {arena.take<std::uint8_t>(plan.sgm.width * plan.sgm.height), plan.sgm.width,
                    plan.sgm.height, plan.sgm.width};
-  stride_ = descriptors_.right.words.stride + kMostLanes;
+  stride_ = descriptors_.right.stride + kMostLanes;
 
   // The costs are also taken of padded blocks, which read before the right row's start, and of
   // padded disparities.
@@ -63,7 +63,7 @@ DescriptorStage::DescriptorStage(const Routines& routines, const LevelPlan& plan
     const CostRow costs = {plan.sgm.disparities,
                            kBytes,
                            cost_stride,
-                           search.width,
+                           width,
                            arena.take<std::uint8_t>(kBytes * cost_stride),
                            arena.take<std::uint8_t>(kLead + 2 * kBytes * cost_stride) + kLead};
     scratch_.push_back({arena.take<std::int16_t>(stride_ * (kStripRows + 2 * kWindowReachY)),
@@ -83,29 +83,29 @@ void DescriptorStage::adapt(const rules::Grey& left, const rules::Grey& right) {
 }
 
 void DescriptorStage::describe(const rules::Grey& left, const rules::Grey& right) {
-  const int image_rows = descriptors_.left.words.height << plan_.consistency.pixels.shift;
+  const int image_rows = descriptors_.left.height << plan_.consistency.pixels.shift;
   pool_.each(2 * rules::divide_up(image_rows, kStripRows), 1, [&](int task, int worker) {
     describe_strip(task % 2 == 0 ? left : right, task % 2 == 0, task / 2, scratch_[worker]);
   });
   pool_.each_row(block_levels_.height, [&](int y) {
-    const rules::DescriptorImage image = descriptors_.left;  // Copies, which no store can alias.
-    const rules::Plane<std::uint8_t> levels = block_levels_;
-    for (int x = 0; x < levels.width; ++x) levels(x, y) = rules::Blocks::level(image, x, y);
+    const rules::Blocks blocks = plan_.blocks();  // Copies, which no store can alias.
+    const rules::Plane<std::uint8_t> pixels = descriptors_.levels, levels = block_levels_;
+    for (int x = 0; x < levels.width; ++x) levels(x, y) = blocks.level(pixels, x, y);
   });
 }
 
 void DescriptorStage::describe_strip(const rules::Grey& image, bool is_left, int strip,
                                      const Scratch& scratch) {
   const rules::SearchSpace& search = plan_.match_area();
-  const rules::DescriptorImage& to = is_left ? descriptors_.left : descriptors_.right;
+  const rules::Plane<std::uint32_t>& to = is_left ? descriptors_.left : descriptors_.right;
   const int first_column = is_left ? search.left : search.right_x(0, search.disparities);
   // If the whole row lies beyond an edge, one descriptor is made, of that edge.
-  const int begin = rules::clamped(-first_column, 0, to.words.width - 1);
-  const int end = rules::clamped(image.width - first_column, begin + 1, to.words.width);
+  const int begin = rules::clamped(-first_column, 0, to.width - 1);
+  const int end = rules::clamped(image.width - first_column, begin + 1, to.width);
   const int column = rules::clamped(first_column + begin, 0, image.width - 1);
 
   const int shift = plan_.consistency.pixels.shift, first_row = strip * kStripRows >> shift;
-  const int rows = std::min(kStripRows >> shift, to.words.height - first_row);
+  const int rows = std::min(kStripRows >> shift, to.height - first_row);
   const int top = plan_.consistency.image_row(first_row) - kWindowReachY;
   for (int i = 0; i < (rows << shift) + 2 * kWindowReachY; ++i) {
     routines_.denoise(image, column - kWindowReachX, top + i, end - begin + 2 * kWindowReachX,
@@ -115,16 +115,16 @@ void DescriptorStage::describe_strip(const rules::Grey& image, bool is_left, int
     const int y = first_row + i;
     routines_.describe({scratch.denoised + ((i << shift) + kWindowReachY) * stride_ + kWindowReachX,
                         stride_, end - begin, shift != 0, &adaptation_,
-                        adaptation_.levels[is_left ? 0 : 1], &to.words(begin, y),
-                        is_left ? &to.level(begin, y) : nullptr});
-    extend(to.words, y, begin, end);
-    if (is_left) extend(to.level, y, begin, end);
+                        adaptation_.levels[is_left ? 0 : 1], &to(begin, y),
+                        is_left ? &descriptors_.levels(begin, y) : nullptr});
+    extend(to, y, begin, end);
+    if (is_left) extend(descriptors_.levels, y, begin, end);
   }
 }
 
 void DescriptorStage::begin_row(int y, int worker) {
   const Scratch& scratch = scratch_[worker];
-  routines_.merge_blocks(plan_.consistency.blocks, descriptors_, y, scratch.words, scratch.costs);
+  routines_.merge_blocks(plan_.blocks(), descriptors_, y, scratch.words, scratch.costs);
 }
 
 void DescriptorStage::write_costs(int begin, int end, std::uint8_t* cells, int worker) {

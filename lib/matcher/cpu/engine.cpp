@@ -19,7 +19,7 @@ struct Stages {
         pool(plan.options.threads, plan.search().height),
         coarse(routines, plan, pool, arena),
         fine(routines, plan, pool, arena),
-        writer(routines, plan, pool, arena) {}
+        writer(plan, arena) {}
 
   /// Those of the whole engine.
   std::uint64_t bytes() const {
@@ -55,6 +55,7 @@ class VectorEngine : public MatchEngine {
     setup_.stage_done("coarse level");
     fine.search(left_.grey(), right_.grey(), setup_);
     fine.filter(coarse, setup_);
+    stages_.plan.post.left = left_.grey();
     const ImageView<Disparity> map =
         stages_.writer.write(outputs, fine.filters(), left_, right_, stages_.pool);
     setup_.stage_done("post-processing");

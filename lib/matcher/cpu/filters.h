@@ -17,10 +17,21 @@ class Filters {
   void check_consistency(const rules::Plane<const rules::Winner>& winners);
   void smooth();
   void remove_speckles();
+  void upsample();
 
-  MatchRow estimates(int y) const { return row_of(estimates_, y); }
+  /// The estimates of row y of the searched area, without levels or evidence.
+  MatchRow pixels(int y) const {
+    const int first = y * pixels_.stride;
+    return {pixels_.disparity + first,
+            pixels_.quality + first,
+            nullptr,
+            nullptr,
+            pixels_.width,
+            pixels_.stride};
+  }
 
  private:
+  MatchRow estimates(int y) const { return row_of(estimates_, y); }
   static MatchRow row_of(const MatchRow& top, int y) {
     const int first = y * top.stride;
     return {top.disparity + first, top.quality + first, top.level + first,
@@ -32,8 +43,8 @@ class Filters {
   const LevelPlan& plan_;
   Pool& pool_;
   int height_;
-  MatchRow matches_, estimates_;  ///< Row 0 of each.
-  ComponentNode* nodes_;          ///< Null if the speckle filter is off.
+  MatchRow matches_, estimates_, pixels_;  ///< Row 0 of each. The first two are of quads.
+  ComponentNode* nodes_;                   ///< Null if the speckle filter is off.
   std::vector<ConsistencyScratch> scratch_;
 };
 

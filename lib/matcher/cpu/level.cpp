@@ -10,15 +10,14 @@ Level::Level(const Routines& routines, const LevelPlan& plan, Pool& pool, Arena&
       census_(routines, plan_, pool, arena),
       sweeps_(routines, plan_, &census_.adaptation()->penalties, pool, arena),
       filters_(routines, plan_, pool, arena),
-      verified_(take_plane<rules::Winner>(plan.sgm.width, plan.sgm.height, arena)) {
+      verified_(take_plane<rules::Winner>(plan.quad_columns(), plan.quad_rows(), arena)) {
   rules::Consistency& consistency = plan_.consistency;
-  consistency.descriptors = census_.descriptors();
-  consistency.adaptation = census_.adaptation();
+  plan_.attach(census_.descriptors(), census_.adaptation());
+  plan_.verification.propagation.winners = sweeps_.winners();
   for (rules::Margins* margins : {&consistency.left_margins, &consistency.right_margins}) {
     *margins = {arena.take<rules::Span>(plan.width + plan.height), plan.height};
   }
-  const int columns =
-      consistency.descriptors.left.words.stride + consistency.descriptors.right.words.stride;
+  const int columns = consistency.descriptors.left.stride + consistency.descriptors.right.stride;
   for (int worker = 0; worker < pool.workers(); ++worker) {
     scratch_.push_back(arena.take<WindowColumn>(columns));
   }
@@ -29,6 +28,7 @@ void Level::search(const rules::Grey& left, const rules::Grey& right, const Engi
     plan_.consistency.left_margins.measure(left, line);
     plan_.consistency.right_margins.measure(right, line);
   }
+  plan_.upsampling.left = left;
   census_.adapt(left, right);
   setup.stage_done("noise");
   census_.describe(left, right);
@@ -42,8 +42,6 @@ void Level::search(const rules::Grey& left, const rules::Grey& right, const Engi
 void Level::filter(const rules::Plane<const rules::Estimate>& coarse, const EngineSetup& setup) {
   rules::Verification rule = plan_.verification;
   rule.coarse.estimates = coarse;
-  rule.descriptors = census_.descriptors();
-  rule.winners = sweeps_.winners();
   pool_.each(verified_.height, 8, [&](int y, int worker) {
     routines_.verify(rule, y, scratch_[worker], &verified_(0, y));
   });
@@ -54,6 +52,8 @@ void Level::filter(const rules::Plane<const rules::Estimate>& coarse, const Engi
   setup.stage_done("smooth");
   filters_.remove_speckles();
   setup.stage_done("speckles");
+  filters_.upsample();
+  setup.stage_done("upsample");
 }
 
 CoarseLevel::CoarseLevel(const Routines& routines, const MatchPlan& plan, Pool& pool, Arena& arena)
@@ -76,7 +76,7 @@ rules::Plane<const rules::Estimate> CoarseLevel::match(const rules::Grey& left,
   level_.search(left_, right_, unobserved);
   level_.filter({}, unobserved);
   for (int y = 0; y < estimates_.height; ++y) {
-    const MatchRow row = level_.filters().estimates(y);
+    const MatchRow row = level_.filters().pixels(y);
     for (int x = 0; x < row.width; ++x) {
       estimates_(x, y) = {row.disparity[x], static_cast<std::uint8_t>(row.quality[x]), 0};
     }

@@ -39,14 +39,9 @@ void fill_row(const rules::SearchSpace& search, rules::Margins margins, int y, D
   }
 }
 
-OutputWriter::OutputWriter(const Routines& routines, const MatchPlan& plan, const Pool& pool,
-                           Arena& arena)
-    : routines_(routines), plan_(plan) {
-  const int width = plan.search().width, stride = rules::round_up(width, kMostLanes);
-  const auto row = [&] { return arena.take<std::int16_t>(stride); };
-  for (int i = 0; i < pool.workers(); ++i)
-    scratch_.push_back({row(), row(), row(), nullptr, width, stride});
-  if (plan.options.temporal) history_ = arena.take<rules::History>(width * plan.search().height);
+OutputWriter::OutputWriter(const MatchPlan& plan, Arena& arena) : plan_(plan) {
+  if (plan.options.temporal)
+    history_ = arena.take<rules::History>(plan.search().width * plan.search().height);
 }
 
 ImageView<Disparity> OutputWriter::write(Outputs outputs, const Filters& filters, GreyImage& left,
@@ -55,17 +50,16 @@ ImageView<Disparity> OutputWriter::write(Outputs outputs, const Filters& filters
     if (own_map_.width() == 0) own_map_ = {plan_.width, plan_.height};
     outputs.disparity = own_map_;
   }
-  pool.each(plan_.height, 16, [&](int y, int worker) {
+  pool.each_row(plan_.height, [&](int y) {
     copy_row(left, y, outputs.left);
     copy_row(right, y, outputs.right);
-    write_row(y, filters, left, outputs, scratch_[worker]);
+    write_row(y, filters, outputs);
   });
   has_history_ = true;
   return outputs.disparity;
 }
 
-void OutputWriter::write_row(int y, const Filters& filters, GreyImage& left, const Outputs& outputs,
-                             const MatchRow& scratch) {
+void OutputWriter::write_row(int y, const Filters& filters, const Outputs& outputs) {
   const rules::PostProcessing& rule = plan_.post;
   const rules::SearchSpace& search = rule.search;
   Disparity* const map = outputs.disparity.row(y);
@@ -75,19 +69,9 @@ void OutputWriter::write_row(int y, const Filters& filters, GreyImage& left, con
   const int v = y - search.top;
   if (v < 0 || v >= search.height) return;
 
-  const std::uint8_t* const grey = &left.grey()(search.left, y);
-  MatchRow row = filters.estimates(rule.pixels.own(v));
-  if (rule.pixels.shift != 0) {
-    routines_.upsample(rule, row, filters.estimates(rule.pixels.other(v, search.height)), grey,
-                       scratch);
-    row = scratch;
-  } else if (rule.fills_gaps) {
-    routines_.fill_gaps(rule, row, scratch);
-    row = scratch;
-  }
-  copy_confident(row, rule, map + search.left,
+  copy_confident(filters.pixels(v), rule, map + search.left,
                  confidence != nullptr ? confidence + search.left : nullptr);
-  if (history_ != nullptr) steady(v, grey, map + search.left);
+  if (history_ != nullptr) steady(v, &rule.left(search.left, y), map + search.left);
 }
 
 void OutputWriter::steady(int v, const std::uint8_t* grey, Disparity* row) {

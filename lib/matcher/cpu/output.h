@@ -13,7 +13,7 @@ void fill_row(const rules::SearchSpace& search, rules::Margins margins, int y, D
 
 class OutputWriter {
  public:
-  OutputWriter(const Routines& routines, const MatchPlan& plan, const Pool& pool, Arena& arena);
+  OutputWriter(const MatchPlan& plan, Arena& arena);
 
   /// Returns the map: the caller's, or else its own.
   ImageView<Disparity> write(Outputs outputs, const Filters& filters, GreyImage& left,
@@ -21,13 +21,10 @@ class OutputWriter {
   void forget() { has_history_ = false; }
 
  private:
-  void write_row(int y, const Filters& filters, GreyImage& left, const Outputs& outputs,
-                 const MatchRow& scratch);
+  void write_row(int y, const Filters& filters, const Outputs& outputs);
   void steady(int v, const std::uint8_t* grey, Disparity* row);
 
-  const Routines& routines_;
   const MatchPlan& plan_;
-  std::vector<MatchRow> scratch_;      ///< For each worker.
   rules::History* history_ = nullptr;  ///< Null without the temporal filter.
   bool has_history_ = false;
   Image<Disparity> own_map_;  ///< Made when a call first needs a map that it does not want.

@@ -87,24 +87,24 @@ struct alignas(16) WindowColumn {
 };
 
 struct ConsistencyScratch {
-  static constexpr int kRows = 12;
+  static constexpr int kRows = 6;
 
-  rules::Winner* chosen;  ///< One for each pixel.
+  std::uint32_t* claims;  ///< One for each quad.
   std::uint32_t* owners;  ///< One for each of rules::Consistency::claims.
-  std::uint32_t* met;     ///< One for each pixel.
+  std::uint32_t* met;     ///< Two for each quad.
   std::int16_t* rows;
   int stride;
 };
 
-/// Connected components as a forest with a node for each run of joined pixels, at the index of its
-/// first pixel.
+/// Connected components as a forest with a node for each run of joined quads, at the index of its
+/// first.
 struct ComponentNode {
   std::int32_t link;  ///< Minus the size at a root, and else one more than the parent's index.
   std::int32_t evidence;
 };
 struct ComponentRow {
   ComponentNode* nodes;
-  int first;  ///< The index of the row's pixel 0. Rows are `MatchRow::stride` apart.
+  int first;  ///< The index of the row's quad 0. Rows are `MatchRow::stride` apart.
   rules::Speckles rule;
 };
 
@@ -141,13 +141,12 @@ struct Routines {
 
   /// Row y of the coarse image.
   void (*shrink)(const rules::Grey& image, int scale_shift, int y, std::uint8_t* to);
-  /// Row y of the blocks. `scratch` has room for a padded row of each image's descriptors.
+  /// Row y of the quads. `scratch` has room for a padded row of each image's descriptors.
   void (*verify)(const rules::Verification& rule, int y, WindowColumn* scratch, rules::Winner* to);
 
-  void (*check_consistency)(const rules::Consistency& rule, int y,
-                            const rules::Plane<const rules::Winner>& winners,
+  void (*check_consistency)(const rules::Consistency& rule, int y, const rules::Winner* winners,
                             const ConsistencyScratch& scratch, const MatchRow& to);
-  void (*median)(const MatchRow& from, bool mean, std::int16_t* to);
+  void (*draw_together)(const rules::Smoothing& rule, const MatchRow& from, std::int16_t* to);
   void (*smooth)(const rules::Smoothing& rule, int alike_grey, const MatchRow& from,
                  const MatchRow& to);
 
@@ -156,11 +155,10 @@ struct Routines {
                            bool join);
   void (*erase_speckles)(const ComponentRow& components, const MatchRow& row);
 
-  /// Both write a row of the searched area, padded to a vector, with kNoMatch where there is no
-  /// value.
-  void (*fill_gaps)(const rules::PostProcessing& rule, const MatchRow& row, const MatchRow& to);
-  void (*upsample)(const rules::PostProcessing& rule, const MatchRow& own, const MatchRow& other,
-                   const std::uint8_t* grey, const MatchRow& to);
+  /// From row y of the quads to its rows of pixels, each padded to two vectors. `scratch` has room
+  /// for four such rows of bytes.
+  void (*upsample)(const rules::Upsampling& rule, int y, const MatchRow& from,
+                   std::uint8_t* scratch, const MatchRow& to);
 };
 
 /// Null if this build or this processor lacks the instruction set. Auto is the best that it has.

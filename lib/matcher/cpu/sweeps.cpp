@@ -46,7 +46,7 @@ Sweeps::Sweeps(const Routines& routines, const LevelPlan& plan,
       saturates_(rules::Census::kMostCost + largest_p2(plan.adaptation) >= 255),
       row_cells_(width_ * depth_),
       volume_(arena.take<std::uint8_t>(std::uint64_t{row_cells_} * crossings_ * plan_.height)),
-      winners_{arena.take<rules::Winner>(width_ * plan_.height + kMostLanes), plan_.width,
+      winners_{arena.take<rules::Winner>(width_ * plan_.height + 2 * kMostLanes), plan_.width,
                plan_.height, width_},
       states_(),
       progress_(arena.take<std::atomic<int>>(2 * plan_.height * kSpacing)) {

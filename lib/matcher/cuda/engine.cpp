@@ -33,6 +33,8 @@ class CudaEngine : public MatchEngine {
         memory_(only_counts),
         coarse_(plan.coarse, setup, memory_),
         fine_(plan, setup, memory_),
+        coarse_map_(memory_.plane<rules::Estimate>(plan.coarse.match_area().width,
+                                                   plan.coarse.match_area().height)),
         left_(fine_.cameras[0]),
         right_(fine_.cameras[1]) {
     left_.remap = make_remap(&RectifyMaps::left);
@@ -42,7 +44,6 @@ class CudaEngine : public MatchEngine {
     tone_curve_ = memory_.array<std::uint16_t>(rules::Tone::kKnots);
     plan_.post.adaptation = fine_.consistency().adaptation;
     plan_.post.left = left_.grey;
-    plan_.post.levels = fine_.consistency().descriptors.left.level;
     if (plan.options.temporal) {
       plan_.post.history = memory_.plane<rules::History>(plan.search().width, plan.search().height);
     }
@@ -62,7 +63,7 @@ class CudaEngine : public MatchEngine {
     frame.stage("rectify", rectify(left, right, frame));
     graph_.run(frame, [this](const Queue& queue) {
       queue.side_by_side([&] { match_coarse(queue); }, [&] { fine_.search(queue); });
-      fine_.filter(coarse_.buffers().estimates, queue);
+      fine_.filter(coarse_map_, queue);
     });
     frame.stage("post-processing", write_outputs(map, outputs, frame));
     return {map, view_of(left_.grey), view_of(right_.grey),
@@ -142,7 +143,7 @@ class CudaEngine : public MatchEngine {
                                                coarse_.cameras, queue));
     coarse_.search(unobserved);
     coarse_.filter({}, unobserved);
-    queue.stage("coarse level", cudaSuccess);
+    queue.stage("coarse level", kernels::upsample(coarse_.upsampling(), coarse_map_, queue));
   }
 
   cudaError_t write_outputs(const ImageView<Disparity>& map, const Outputs& outputs,
@@ -151,7 +152,7 @@ class CudaEngine : public MatchEngine {
     copy(right_.grey, outputs.right, queue.stream);
     const rules::PostProcessing rule = plan_.post;
     plan_.post.forget = false;
-    return kernels::write_outputs(rule, fine_.buffers().estimates, plane_of(map),
+    return kernels::write_outputs(fine_.upsampling(), rule, plane_of(map),
                                   plane_of(outputs.confidence), queue);
   }
 
@@ -159,6 +160,7 @@ class CudaEngine : public MatchEngine {
   EngineSetup setup_;
   Arena memory_;
   Level coarse_, fine_;
+  rules::Plane<rules::Estimate> coarse_map_;
   kernels::Camera &left_, &right_;
   rules::ToneStatistics* tone_statistics_ = nullptr;
   std::uint16_t* tone_curve_ = nullptr;

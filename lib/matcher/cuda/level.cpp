@@ -14,20 +14,21 @@ namespace {
 
 rules::Descriptors make_descriptor_planes(const rules::SearchSpace& area, Arena& memory) {
   const int height = rules::round_up(area.height, kernels::kDescriptorRowMultiple);
-  const auto image = [&](int width) -> rules::DescriptorImage {
-    return {memory.plane<std::uint32_t>(width, height), memory.plane<std::uint8_t>(width, height)};
-  };
-  return {image(area.width), image(rules::Descriptors::right_width(area)), area.disparities};
+  const int width = rules::Descriptors::left_width(area);
+  return {memory.plane<std::uint32_t>(width, height),
+          memory.plane<std::uint32_t>(rules::Descriptors::right_width(area), height),
+          memory.plane<std::uint8_t>(width, height), area.disparities};
 }
 
 }  // namespace
 
 Level::Buffers::Buffers(const LevelPlan& plan, Allocator& memory) {
-  const int width = plan.match_area().width, height = plan.match_area().height;
-  verified = memory.plane<rules::Winner>(plan.sgm.width, plan.sgm.height);
+  const int width = plan.quad_columns(), height = plan.quad_rows();
+  verified = memory.plane<rules::Winner>(width, height);
   matches = memory.plane<rules::Match>(width, height);
   estimates = memory.plane<rules::Estimate>(width, height);
-  components = {plan.speckles, memory.plane<int>(width, height),
+  components = {plan.speckles, memory.plane<std::uint8_t>(width, height),
+                memory.plane<int>(width, height),
                 memory.plane<kernels::ComponentWeight>(width, height),
                 memory.plane<std::uint32_t>(rules::divide_up(width, 32), height)};
   map = memory.image<Disparity>(plan.width, plan.height);
@@ -41,8 +42,8 @@ Level::Level(const LevelPlan& plan, const EngineSetup& setup, Arena& memory) : p
   }
   const rules::PairStatistics none = {};
   statistics_ = memory.copy_of(&none, 1);
-  plan_.consistency.adaptation = adaptation_ = memory.array<rules::Adaptation>(1);
-  plan_.consistency.descriptors = make_descriptor_planes(plan.match_area(), memory);
+  adaptation_ = memory.array<rules::Adaptation>(1);
+  plan_.attach(make_descriptor_planes(plan.match_area(), memory), adaptation_);
   plan_.consistency.left_margins = cameras[0].margins;
   plan_.consistency.right_margins = cameras[1].margins;
   sgm_.reset(new Sgm(plan_, setup, memory));
@@ -52,6 +53,9 @@ Level::Level(const LevelPlan& plan, const EngineSetup& setup, Arena& memory) : p
   volume_ = memory.array<std::uint8_t>(std::max(sgm_->volume_bytes(), counter.bytes()));
   Suballocator after_aggregation(memory.only_counts() ? nullptr : volume_);
   buffers_ = Buffers(plan, after_aggregation);
+  plan_.verification.propagation.winners = sgm_->winners();
+  plan_.upsampling.left = cameras[0].grey;
+  plan_.upsampling.estimates = buffers_.estimates;
 }
 
 void Level::search(const Queue& queue) const {
@@ -70,13 +74,11 @@ void Level::search(const Queue& queue) const {
 void Level::filter(const rules::Plane<const rules::Estimate>& coarse, const Queue& queue) const {
   rules::Verification rule = plan_.verification;
   rule.coarse.estimates = coarse;
-  rule.descriptors = plan_.consistency.descriptors;
-  rule.winners = sgm_->winners();
   queue.stage("verification", kernels::verify(rule, buffers_.verified, queue));
   queue.stage("left-right check", kernels::check_consistency(plan_.consistency, buffers_.verified,
                                                              buffers_.matches, queue));
   queue.stage("smooth", kernels::smooth(plan_.smoothing, adaptation_, buffers_.matches,
-                                        buffers_.estimates, queue));
+                                        buffers_.estimates, buffers_.components.evidence, queue));
   if (plan_.speckles.least_size == 0) return;
   queue.stage("speckles", kernels::remove_speckles(buffers_.estimates, buffers_.components, queue));
 }

@@ -1,4 +1,4 @@
-// The search at one scale on the GPU, from a grey pair to estimates.
+// The search at one scale on the GPU, from a grey pair to the estimates of its quads.
 #pragma once
 
 #include "cstereo/matcher.h"
@@ -20,6 +20,7 @@ class Level {
   void filter(const rules::Plane<const rules::Estimate>& coarse, const Queue& queue) const;
 
   const rules::Consistency& consistency() const { return plan_.consistency; }
+  const rules::Upsampling& upsampling() const { return plan_.upsampling; }
 
   /// What a frame needs only after aggregation, and so can lie where the cost volume was.
   struct Buffers {

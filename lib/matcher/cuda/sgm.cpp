@@ -34,6 +34,7 @@ bool wants_short_slices(GpuEngine engine) {
 
 Sgm::Sgm(const LevelPlan& plan, const EngineSetup& setup, Arena& memory)
     : source_(plan.consistency),
+      shape_(plan.blocks()),
       fused_(is_fused(plan, setup.gpu_engine)),
       sgm_{plan.sgm.disparities, plan.sgm.paths, plan.sgm.selection,
            choose_arithmetic(setup.arithmetic),
@@ -59,8 +60,8 @@ std::uint64_t Sgm::volume_bytes() const {
 }
 
 cudaError_t Sgm::merge_blocks(const Queue& queue) const {
-  return kernels::merge_blocks(source_.blocks, sgm_.winners.width, sgm_.winners.height,
-                               source_.descriptors, source_.adaptation, blocks_, queue);
+  return kernels::merge_blocks(shape_, sgm_.winners.width, sgm_.winners.height, source_.descriptors,
+                               source_.adaptation, blocks_, queue);
 }
 
 void Sgm::aggregate(std::uint8_t* volume, const Queue& queue) const {

@@ -28,6 +28,7 @@ class Sgm {
   void aggregate_staged(std::uint8_t* volume, const Queue& queue) const;
 
   rules::Consistency source_;
+  rules::Blocks shape_;
   bool fused_;
   kernels::Aggregation sgm_;
   kernels::BlockDescriptors blocks_ = {};

@@ -79,16 +79,13 @@ DescriptorStore::DescriptorStore(const LevelPlan& plan, const rules::Adaptation&
       right_(describe(plan, adaptation, right, false)),
       disparities_(plan.match_area().disparities) {}
 
-rules::DescriptorImage DescriptorStore::Side::planes() {
-  return {plane_of(words), plane_of(level)};
-}
-
 DescriptorStore::Side DescriptorStore::describe(const LevelPlan& plan,
                                                 const rules::Adaptation& adaptation,
                                                 const rules::Grey& image, bool is_left) {
   const rules::SearchSpace& search = plan.match_area();
-  const int width = is_left ? search.width : rules::Descriptors::right_width(search);
-  const int height = 2 * plan.sgm.height;
+  const int width =
+      is_left ? rules::Descriptors::left_width(search) : rules::Descriptors::right_width(search);
+  const int height = rules::Descriptors::height(search);
   const int first_column = is_left ? search.left : search.right_x(0, search.disparities);
   const Denoised denoised(image, adaptation.denoise);
   const auto entry = [&](int x, int y) {
@@ -101,7 +98,7 @@ DescriptorStore::Side DescriptorStore::describe(const LevelPlan& plan,
 
   Side side;
   side.words = {width, height};
-  side.level = {width, height};
+  side.levels = {width, height};
   each_pixel(width, height, [&](int u, int v) {
     const int x = rules::clamped(first_column + u, 0, image.width - 1);
     const int y = plan.consistency.image_row(v), lower = y + plan.consistency.pixels.shift;
@@ -110,7 +107,7 @@ DescriptorStore::Side DescriptorStore::describe(const LevelPlan& plan,
       side.words(u, v) =
           rules::merge_rows(side.words(u, v), word(x, lower), Census::bits_of_lower_row());
     }
-    side.level(u, v) = (entry(x, y) % 256 + entry(x, lower) % 256 + 1) / 2;
+    side.levels(u, v) = (entry(x, y) % 256 + entry(x, lower) % 256 + 1) / 2;
   });
   return side;
 }

@@ -16,13 +16,14 @@ class DescriptorStore {
   DescriptorStore(const LevelPlan& plan, const rules::Adaptation& adaptation,
                   const rules::Grey& left, const rules::Grey& right);
 
-  rules::Descriptors planes() { return {left_.planes(), right_.planes(), disparities_}; }
+  rules::Descriptors planes() {
+    return {plane_of(left_.words), plane_of(right_.words), plane_of(left_.levels), disparities_};
+  }
 
  private:
   struct Side {
     Image<std::uint32_t> words;
-    Image<std::uint8_t> level;
-    rules::DescriptorImage planes();
+    Image<std::uint8_t> levels;
   };
   static Side describe(const LevelPlan& plan, const rules::Adaptation& adaptation,
                        const rules::Grey& image, bool is_left);

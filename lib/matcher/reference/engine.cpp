@@ -26,7 +26,6 @@ class ReferenceEngine : public MatchEngine {
 
     plan_.post.adaptation = fine.consistency().adaptation;
     plan_.post.left = pair_.left.grey();
-    plan_.post.levels = fine.consistency().descriptors.left.level;
     Outputs made = outputs;
     if (made.disparity.empty()) made.disparity = own_map_ = {plan_.width, plan_.height};
     write_outputs(plan_, pair_, estimates, history_, made);

@@ -1,7 +1,7 @@
 // From winners to filtered estimates, in plain C++. kernels/rules says what each step means.
 #pragma once
 
-#include "kernels/rules/filters.h"
+#include "kernels/rules/upsampling.h"
 #include "lib/rig/raw_image.h"
 
 namespace cstereo {
@@ -12,10 +12,18 @@ using Estimates = Image<rules::Estimate>;
 
 Matches check_consistency(const rules::Consistency& check, const Image<rules::Winner>& winners);
 
-Estimates smooth(const rules::Smoothing& rule, int alike_grey, const Matches& matches);
+struct Smoothed {
+  Estimates estimates;
+  Image<std::uint8_t> evidence;
+};
+
+Smoothed smooth(const rules::Smoothing& rule, int alike_grey, const Matches& matches);
 
 /// A speckle's disparities become kNoMatch.
-void remove_speckles(const rules::Speckles& rule, Estimates& estimates);
+void remove_speckles(const rules::Speckles& rule, Smoothed& smoothed);
+
+/// From those of the quads to those of the pixels.
+Estimates upsample(rules::Upsampling rule, const Estimates& estimates);
 
 }  // namespace reference
 }  // namespace cstereo

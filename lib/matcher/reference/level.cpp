@@ -11,16 +11,15 @@ Level::Level(const LevelPlan& plan, GreyPair& pair, const EngineSetup& setup)
       adaptation_(adapt(plan.adaptation, pair.left.grey(), pair.right.grey())),
       store_(plan, adaptation_, pair.left.grey(), pair.right.grey()) {
   setup.stage_done("census");
-  rules::Consistency& consistency = plan_.consistency;
-  consistency.descriptors = store_.planes();
-  consistency.left_margins = pair.left.margins();
-  consistency.right_margins = pair.right.margins();
-  consistency.adaptation = &adaptation_;
+  plan_.attach(store_.planes(), &adaptation_);
+  plan_.upsampling.left = pair.left.grey();
+  plan_.consistency.left_margins = pair.left.margins();
+  plan_.consistency.right_margins = pair.right.margins();
 
   Volume volume(plan.sgm);
-  volume.measure_blocks(consistency.blocks, store_.planes());
+  volume.measure_blocks(plan.blocks(), store_.planes());
   setup.stage_done("costs");
-  volume.aggregate(plane_of(block_levels(plan.sgm, store_.planes())), adaptation_.penalties);
+  volume.aggregate(plane_of(block_levels(plan, store_.planes())), adaptation_.penalties);
   setup.stage_done("aggregate");
   winners_ = volume.select();
   setup.stage_done("select");
@@ -29,19 +28,20 @@ Level::Level(const LevelPlan& plan, GreyPair& pair, const EngineSetup& setup)
 Estimates Level::estimates(const rules::Plane<const rules::Estimate>& coarse) {
   rules::Verification rule = plan_.verification;
   rule.coarse.estimates = coarse;
-  rule.descriptors = store_.planes();
-  rule.winners = plane_of(winners_);
-  Image<rules::Winner> verified(winners_.width(), winners_.height());
+  rule.propagation.winners = plane_of(winners_);
+  Image<rules::Winner> verified(plan_.quad_columns(), plan_.quad_rows());
   each_pixel(verified.width(), verified.height(),
-             [&](int x, int y) { verified(x, y) = rule(x, y); });
+             [&](int x, int y) { verified(x, y) = rule(rule.propagation(x, y), x, y); });
   setup_.stage_done("verification");
   const Matches matches = check_consistency(plan_.consistency, verified);
   setup_.stage_done("left-right check");
-  Estimates estimates = smooth(plan_.smoothing, adaptation_.alike_grey, matches);
+  Smoothed quads = smooth(plan_.smoothing, adaptation_.alike_grey, matches);
   setup_.stage_done("smooth");
-  remove_speckles(plan_.speckles, estimates);
+  remove_speckles(plan_.speckles, quads);
   setup_.stage_done("speckles");
-  return estimates;
+  Estimates pixels = upsample(plan_.upsampling, quads.estimates);
+  setup_.stage_done("upsample");
+  return pixels;
 }
 
 }  // namespace reference

@@ -17,7 +17,7 @@ class Level {
   Level(const Level&) = delete;
   Level& operator=(const Level&) = delete;
 
-  /// `coarse` has no data for the coarse level itself.
+  /// One for each pixel of the searched area. `coarse` has no data for the coarse level itself.
   Estimates estimates(const rules::Plane<const rules::Estimate>& coarse);
 
   const rules::Consistency& consistency() const { return plan_.consistency; }

@@ -30,7 +30,8 @@ void write_outputs(const MatchPlan& plan, const GreyPair& pair, const Estimates&
   Image<Disparity> map(plan.width, plan.height, kInvalidDisparity);
   Image<std::uint8_t> confidence(plan.width, plan.height);
   each_pixel(search.width, search.height, [&](int u, int v) {
-    const rules::Estimate estimate = rule(plane_of(estimates), u, v);
+    const rules::Value estimate =
+        rule({estimates(u, v).disparity, estimates(u, v).confidence}, u, v);
     map(search.left + u, search.top + v) = estimate.disparity;
     confidence(search.left + u, search.top + v) = estimate.confidence;
   });

@@ -21,10 +21,10 @@ std::uint64_t Volume::bytes(const SgmPlan& plan) {
 }
 
 void Volume::measure_blocks(const rules::Blocks& blocks, const rules::Descriptors& descriptors) {
-  const auto merged = [&](const rules::DescriptorImage& image) {
-    Image<std::uint32_t> rows(image.words.width, plan_.height);
+  const auto merged = [&](const rules::Plane<std::uint32_t>& words) {
+    Image<std::uint32_t> rows(words.width, plan_.height);
     each_pixel(rows.width(), rows.height(),
-               [&](int x, int y) { rows(x, y) = blocks.descriptor(image, x, y); });
+               [&](int x, int y) { rows(x, y) = blocks.descriptor(words, x, y); });
     return rows;
   };
   const Image<std::uint32_t> left = merged(descriptors.left), right = merged(descriptors.right);
@@ -34,10 +34,10 @@ void Volume::measure_blocks(const rules::Blocks& blocks, const rules::Descriptor
   });
 }
 
-Image<std::uint8_t> block_levels(const SgmPlan& plan, const rules::Descriptors& descriptors) {
-  Image<std::uint8_t> levels(plan.width, plan.height);
-  each_pixel(plan.width, plan.height,
-             [&](int x, int y) { levels(x, y) = rules::Blocks::level(descriptors.left, x, y); });
+Image<std::uint8_t> block_levels(const LevelPlan& plan, const rules::Descriptors& descriptors) {
+  Image<std::uint8_t> levels(plan.sgm.width, plan.sgm.height);
+  each_pixel(levels.width(), levels.height(),
+             [&](int x, int y) { levels(x, y) = plan.blocks().level(descriptors.levels, x, y); });
   return levels;
 }
 

@@ -44,7 +44,7 @@ class Volume {
   std::vector<std::int16_t> sums_;
 };
 
-Image<std::uint8_t> block_levels(const SgmPlan& plan, const rules::Descriptors& descriptors);
+Image<std::uint8_t> block_levels(const LevelPlan& plan, const rules::Descriptors& descriptors);
 
 }  // namespace reference
 }  // namespace cstereo

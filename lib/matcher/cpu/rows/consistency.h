@@ -1,8 +1,9 @@
-// rules::Consistency for a row. What depends on each pixel's disparity is gathered first, one pixel
+// rules::Consistency for a row. What depends on each quad's disparity is gathered first, one quad
 // at a time; the rest is done in vectors.
 #pragma once
 
 #include "lib/matcher/cpu/rows/filters.h"
+#include "lib/matcher/cpu/rows/quads.h"
 
 namespace cstereo {
 namespace cpu {
@@ -10,199 +11,135 @@ namespace {
 
 /// A row's gathered values.
 struct Gathered {
-  std::int16_t *disparity, *sum, *margin, *measured;
   std::int16_t *below, *here, *above;  ///< The costs round the winner.
-  std::int16_t *owner_disparity, *owner_weight;
-  std::int16_t* usable;  ///< All bits are set if the winner is unambiguous, and within the margins.
-  std::int16_t* level;   ///< With the first and the last repeated outward.
+  std::int16_t* usable;  ///< All bits are set if the quad is within the margins and not occluded.
+  std::uint8_t* lower_levels;  ///< With the last repeated outward.
+  std::uint8_t* upper_levels;  ///< With the first repeated outward.
 };
 
-/// rules::Consistency::refine for pixel x, without branches. The first candidate is its own
-/// block's.
-template <int kCount>
-CSTEREO_INLINE rules::Winner refined(const rules::Consistency::Row& row, int switch_margin, int x,
-                                     const rules::Winner* candidates) {
-  const int own = candidates[0].disparity();
-  int best = 4 * (row.cost_at(row.left_words[x], x - own) - switch_margin);
-  for (int i = 1; i < kCount; ++i) {
-    const int d = candidates[i].disparity(), barred = rules::distance(d, own) <= 1 ? 64 : 0;
-    best = rules::lesser(best, 4 * (row.cost_at(row.left_words[x], x - d) + barred) + i);
-  }
-  return candidates[best & 3];
-}
-
-/// The winners that row y's pixels take. Nearly all keep their block's, so vectors find the others.
-inline void refine_row(const rules::Consistency& rule, int y,
-                       const rules::Plane<const rules::Winner>& winners,
-                       rules::Winner* __restrict to) {
-  const rules::Consistency::Row row = rule.row_at(winners, y);
-  const rules::Winner *own = row.own, *other = row.other;
-  const int last = row.last_block;
-  for (int x = 0; x < last; ++x) to[2 * x].bits = to[2 * x + 1].bits = own[x].bits;
-  for (int x = 2 * last; x < rule.search.width; ++x) to[x] = rule.refine(row, row.left_words[x], x);
-
-  for (int first = 0; first < last; first += kLanes) {
-    std::uint8_t unlike[kLanes];
-    for (int i = 0; i < kLanes; ++i) {
-      const int x = first + i, d = own[x].disparity();
-      const int apart = rules::greater(rules::distance(d, other[x].disparity()),
-                                       rules::distance(d, own[x + 1].disparity()));
-      unlike[i] = apart > 1 ? 255 : 0;
-    }
-    for_each_lane(load(unlike), last - first, [&](int i) {
-      const int x = first + i;
-      const rules::Winner candidates[] = {own[x], other[x], own[x + 1]};
-      to[2 * x] = refined<2>(row, rule.switch_margin, 2 * x, candidates);
-      to[2 * x + 1] = refined<3>(row, rule.switch_margin, 2 * x + 1, candidates);
-    });
-  }
-}
-
-/// Also lays each pixel's claim.
-inline void gather_costs(const rules::Consistency& rule, int y, const rules::Winner* winners,
-                         std::uint32_t* owners, const Gathered& target) {
+/// Also lays each quad's claims.
+inline void gather_costs(const rules::Consistency& rule, int row, const rules::Winner* winners,
+                         int width, const ConsistencyScratch& scratch, const Gathered& target) {
   const Gathered to = target;
-  const std::uint32_t* left = &rule.descriptors.left.words(0, y);
-  const std::uint32_t* right = &rule.descriptors.right.words(rule.descriptors.right_index(0, 0), y);
-  std::fill_n(owners, rule.claims(), rules::kUnclaimed);
-  owners += rule.claim_index(0, 0);
-  for (std::ptrdiff_t x = 0, width = rule.search.width; x < width; ++x) {
-    const std::ptrdiff_t d = winners[x].disparity(), met = x - d;
-    const int here = rules::cost(left[x], right[met]);
-    to.below[x] = rules::cost(left[x], right[met + 1]);
+  const WideQuad quads = WideQuad::of(rule.descriptors, row);
+  std::fill_n(scratch.owners, rule.claims(), rules::kUnclaimed);
+  std::uint32_t *const owners = scratch.owners + rule.claim_index(0, 0), *const claims =
+                                                                             scratch.claims;
+  for (std::ptrdiff_t x = 0; x < width; ++x) {
+    const WideQuad quad = quads.at(x);
+    const std::ptrdiff_t d = winners[x].disparity();
+    const int here = quad.cost_at(d);
+    to.below[x] = quad.cost_at(d - 1);
     to.here[x] = here;
-    to.above[x] = rules::cost(left[x], right[met - 1]);
-    owners[met] = std::min(owners[met], rules::claim(winners[x].sum(), here, d));
+    to.above[x] = quad.cost_at(d + 1);
+    claims[x] = rules::claim(winners[x].sum(), here, d);
+    for (int i = 0; i < 2; ++i) owners[2 * x - d + i] = std::min(owners[2 * x - d + i], claims[x]);
   }
 }
 
-constexpr std::uint32_t kWithin = 0x8000;  ///< A bit that no claim uses.
-
-/// Marks the owners of the right pixels that are within the margins, and gives each winner its own.
-inline void gather_owners(const rules::Consistency& rule, int y, const rules::Winner* winners,
-                          std::uint32_t* __restrict owners, std::uint32_t* __restrict to) {
-  const rules::SearchSpace search = rule.search;
-  const int row = rule.image_row(y), first = search.right_x(0, search.disparities);
-  const int origin = rule.claim_index(0, 0);
-  const rules::Span span = rule.right_margins.spans[row];
-  const rules::Span* columns = rule.right_margins.spans + rule.right_margins.height;
-  const int begin = rules::greater(rules::greater(span.begin, search.right_begin), first);
-  const int end = rules::lesser(rules::lesser(span.end, search.right_end), first + rule.claims());
-  for (int x = begin; x < end; ++x) {
-    owners[x - first] |= kWithin * ((row >= columns[x].begin) & (row < columns[x].end));
-  }
-  for (int x = 0; x < search.width; ++x) to[x] = owners[origin + x - winners[x].disparity()];
+/// Whether any column of the image ends within this row of quads, or the row itself is cut short.
+inline bool meets_margins(const rules::Margins& margins, int width,
+                          const rules::Consistency::Row& row) {
+  const rules::Span* const columns = margins.spans + margins.height;
+  int depths = margins.row(row.top).depth(0, width - 1);
+  for (int x = 0; x < width; ++x) depths |= columns[x].depth(row.top, row.bottom);
+  return depths < 0;
 }
 
-/// Written without branches, for the compiler to vectorise.
-inline void unpack(const rules::Consistency& rule, int y, const rules::Winner* __restrict winners,
-                   const std::uint32_t* __restrict owners, const Gathered& target) {
-  const Gathered to = target;
-  const int row = rule.image_row(y), left = rule.search.left, width = rule.search.width;
-  const rules::Span span = rule.left_margins.spans[row];
-  const rules::Span* __restrict columns = rule.left_margins.spans + rule.left_margins.height + left;
+inline void gather_verdicts(const rules::Consistency& given, int number, int width,
+                            const ConsistencyScratch& scratch, std::int16_t* __restrict usable) {
+  const rules::Consistency rule = given;
+  const rules::Consistency::Row row = rule.row_at(number);
+  const std::uint32_t* const claims = scratch.claims;
+  std::uint32_t* __restrict const met = scratch.met;
   for (int x = 0; x < width; ++x) {
-    to.disparity[x] = winners[x].disparity();
-    to.sum[x] = winners[x].sum();
-    to.margin[x] = winners[x].margin();
-  }
-  for (int x = 0; x < width; ++x) to.measured[x] = !winners[x].carried();
-  for (int x = 0; x < width; ++x) {
-    to.owner_disparity[x] = owners[x] & (kWithin - 1);
-    to.owner_weight[x] = owners[x] >> 16;
+    const int first = rule.claim_index(x, rules::claimed_disparity(claims[x]));
+    std::memcpy(met + 2 * x, scratch.owners + first, 2 * sizeof *met);
   }
   for (int x = 0; x < width; ++x) {
-    const int is_within = (left + x >= span.begin) & (left + x < span.end) &
-                          (row >= columns[x].begin) & (row < columns[x].end);
-    to.usable[x] = -(is_within & (owners[x] & ~winners[x].bits) >> 15);
+    const int right_x = rule.search.right_x(2 * x, rules::claimed_disparity(claims[x]));
+    const bool occluded = rule.loses(claims[x], met[2 * x]) | rule.loses(claims[x], met[2 * x + 1]);
+    usable[x] =
+        -((right_x >= 0) & (right_x < rule.search.right_end) & !(rule.left_right & occluded));
   }
-  static_assert(kWithin == 1 << 15 && rules::Winner::kAmbiguous == kWithin, "one shift tests both");
-  std::copy_n(&rule.descriptors.left.level(0, y), width, to.level);
-  to.level[-1] = to.level[0];
-  to.level[width] = to.level[width - 1];
+  if (!meets_margins(rule.left_margins, rule.search.right_end, row) &&
+      !meets_margins(rule.right_margins, rule.search.right_end, row)) {
+    return;
+  }
+  for (int x = 0; x < width; ++x) {
+    usable[x] &= -rule.within_margins(row, 2 * x, rules::claimed_disparity(claims[x]));
+  }
 }
 
-CSTEREO_INLINE Shorts sixteenths(Shorts value, int weight) {
-  return Shorts(UnsignedShorts(value) * UnsignedShorts(shorts_of(weight)) >> 4);
-}
-
-CSTEREO_INLINE Shorts quality_of(const rules::QualityRule& rule,
-                                 const rules::Adaptation& adaptation, const Gathered& from, int x,
-                                 Shorts slope) {
-  const Shorts level = load<Shorts>(from.level + x);
-  const Shorts contrast =
-      distance(load<Shorts>(from.level + x - 1), load<Shorts>(from.level + x + 1));
-  const Shorts margin = load<Shorts>(from.margin + x);
-  const Shorts texture =
-      least(sixteenths(contrast, adaptation.contrast_gain), shorts_of(rule.most_contrast)) +
-      ((slope > 0) & shorts_of(rule.slope_bonus));
-  const Shorts doubt =
-      sixteenths(load<Shorts>(from.sum + x) * shorts_of(rule.sum_weight) +
-                     load<Shorts>(from.here + x) * shorts_of(rule.cost_weight),
-                 1) +
-      ((level >= shorts_of(rules::Consistency::kWhite)) & shorts_of(rule.clipped_penalty));
-  const Shorts sum = shorts_of(adaptation.quality_offset) + sixteenths(margin, rule.margin_weight) +
-                     texture - doubt;
-  return least(most(sum, Shorts{}), shorts_of(255));
+/// `value` times `weight`, over 2 to the power of `shift`. The product may need all 16 bits.
+CSTEREO_INLINE Shorts scaled(Shorts value, int weight, int shift) {
+  return Shorts(UnsignedShorts(value) * UnsignedShorts(shorts_of(weight)) >> shift);
 }
 
 CSTEREO_INLINE Shorts fit_lines(Shorts below, Shorts above) {
-  const Shorts scale = most(most(below, above), shorts_of(rules::Consistency::kLeastSlope));
-  const Shorts spread = (13 + (scale >> 1)) * distance(below, above) + scale;
-  const Shorts size = least(divide<4>(spread, scale + scale), shorts_of(10));
+  using Rule = rules::Consistency;
+  const Shorts slope = most(most(below, above), shorts_of(Rule::kLeastSlope));
+  const UnsignedShorts gain = UnsignedShorts(shorts_of(Rule::kFractionGain) + slope);
+  const UnsignedShorts spread =
+      gain * UnsignedShorts(distance(below, above)) + UnsignedShorts(slope << 4);
+  const Shorts size = least(divide<4>(Shorts(spread >> 5), slope), shorts_of(Rule::kMostFraction));
   return choose(below > above, size, -size);
 }
 
-inline void judge(const rules::Consistency& given, const Gathered& source, const MatchRow& target) {
+inline void judge(const rules::Consistency& given, const rules::Winner* winners,
+                  const Gathered& source, const MatchRow& target) {
   const rules::Consistency rule = given;
+  const rules::QualityRule& weights = rule.quality;
+  const int offset = rule.adaptation->quality_offset, gain = rule.adaptation->contrast_gain;
   const Gathered from = source;
   const MatchRow to = target;
   const Shorts zero = {}, last = shorts_of(rule.search.disparities - 1);
   for (int x = 0; x < to.width; x += kShortLanes) {
-    const Shorts d = load<Shorts>(from.disparity + x), here = load<Shorts>(from.here + x);
+    const Winners winner = Winners::at(winners + x);
+    const Shorts d = winner.disparity(), here = load<Shorts>(from.here + x);
     const Shorts below = load<Shorts>(from.below + x) - here;
     const Shorts above = load<Shorts>(from.above + x) - here;
-    const Shorts usable = load<Shorts>(from.usable + x) & ~((d == last) & (above <= 0));
+    const Shorts usable =
+        load<Shorts>(from.usable + x) & ~winner.ambiguous() & ~((d == last) & (above <= 0));
 
-    const Shorts nearer = d - load<Shorts>(from.owner_disparity + x);
-    const Shorts weight = load<Shorts>(from.sum + x) + here + here;
-    const Shorts slack = load<Shorts>(from.owner_weight + x) + shorts_of(rule.near_slack);
-    const Shorts stands = (magnitude(nearer) <= shorts_of(rules::Consistency::kClaimTolerance)) |
-                          ((nearer > 0) & (weight < slack)) | shorts_of(rule.left_right ? 0 : -1);
+    const auto upper = [&](int i) { return every_other(from.upper_levels + 2 * x + i); };
+    const auto lower = [&](int i) { return every_other(from.lower_levels + 2 * x + i); };
+    const Shorts level = (upper(0) + upper(1) + lower(0) + lower(1) + 2) >> 2;
+    const Shorts contrast = distance(upper(-1), upper(1)) + distance(lower(0), lower(2));
+    const Shorts texture = least(scaled(contrast, gain, 5), shorts_of(weights.most_contrast)) +
+                           ((most(below, above) > 0) & shorts_of(weights.slope_bonus));
+    const UnsignedShorts costs = UnsignedShorts(scaled(winner.sum, weights.sum_weight, 0)) +
+                                 UnsignedShorts(scaled(here, weights.cost_weight, 2));
+    const Shorts doubt = Shorts(costs >> 4) + ((level >= shorts_of(rules::Consistency::kWhite)) &
+                                               shorts_of(weights.clipped_penalty));
+    const Shorts score =
+        shorts_of(offset) + scaled(winner.margin(), weights.margin_weight, 4) + texture - doubt;
+    const Shorts quality =
+        (least(most(score, zero), shorts_of(255)) & shorts_of(~1)) | winner.measured();
 
-    const Shorts score = quality_of(rule.quality, *rule.adaptation, from, x, most(below, above));
-    const Shorts penalty = ~stands & shorts_of(rule.quality.occluded_penalty);
-    const Shorts quality = (score & shorts_of(~1)) | load<Shorts>(from.measured + x);
     const Shorts fraction = rule.subpixel ? fit_lines(below, above) : zero;
     const Shorts disparity = least(most((d << 4) + fraction, zero), last << 4);
-    store(to.disparity + x, choose(usable & stands, disparity, shorts_of(kNoMatch)));
-    store(to.quality + x, most(quality - penalty, zero) & (stands | shorts_of(~1)) & usable);
-    store(to.level + x, load<Shorts>(from.level + x));
+    store(to.disparity + x, choose(usable, disparity, shorts_of(kNoMatch)));
+    store(to.quality + x, quality & usable);
+    store(to.level + x, level);
   }
   end_row(to.disparity, to.width);
   end_row(to.level, to.width);
 }
 
-inline void check_consistency(const rules::Consistency& rule, int y,
-                              const rules::Plane<const rules::Winner>& winners,
+inline void check_consistency(const rules::Consistency& rule, int y, const rules::Winner* winners,
                               const ConsistencyScratch& scratch, const MatchRow& to) {
   const auto row = [&](int i) { return scratch.rows + i * scratch.stride; };
-  const Gathered gathered = {row(0),
-                             row(1),
-                             row(2),
-                             row(3),
-                             row(4),
-                             row(5),
-                             row(6),
-                             row(7),
-                             row(8),
-                             row(9),
-                             row(10) + kMostLanes / 2};
-  refine_row(rule, y, winners, scratch.chosen);
-  gather_costs(rule, y, scratch.chosen, scratch.owners, gathered);
-  gather_owners(rule, y, scratch.chosen, scratch.owners, scratch.met);
-  unpack(rule, y, scratch.chosen, scratch.met, gathered);
-  judge(rule, gathered, to);
+  const auto levels = [&](int i) { return reinterpret_cast<std::uint8_t*>(row(4 + i)) + 1; };
+  const Gathered gathered = {row(0), row(1), row(2), row(3), levels(0), levels(1)};
+  const int pixels = 2 * to.width;
+  std::copy_n(&rule.descriptors.levels(0, 2 * y), pixels, gathered.upper_levels);
+  std::copy_n(&rule.descriptors.levels(0, 2 * y + 1), pixels, gathered.lower_levels);
+  gathered.upper_levels[-1] = gathered.upper_levels[0];
+  gathered.lower_levels[pixels] = gathered.lower_levels[pixels - 1];
+  gather_costs(rule, y, winners, to.width, scratch, gathered);
+  gather_verdicts(rule, y, to.width, scratch, gathered.usable);
+  judge(rule, winners, gathered, to);
 }
 
 }  // namespace

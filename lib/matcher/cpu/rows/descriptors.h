@@ -89,7 +89,7 @@ inline void describe_as(const DescribeRow& given) {
 
   constexpr int kPiece = 256;
   std::uint16_t upper[kPiece], lower[kPiece];
-  const std::uint32_t from_lower = Census::bits_of_lower_row() >> Census::kComparisons;
+  static const std::uint32_t from_lower = Census::bits_of_lower_row() >> Census::kComparisons;
   for (int x = 0; x < row.count; x += kPiece) {
     const int count = rules::lesser(row.count - x, kPiece);
     for (int i = 0; i < count; ++i) {
@@ -113,7 +113,7 @@ inline void describe(const DescribeRow& row) {
 
 inline void merge_row(const rules::Plane<std::uint32_t>& plane, int y, std::uint32_t from_lower,
                       bool mirrored, std::uint32_t* __restrict to) {
-  const std::uint32_t *upper = &plane(0, 2 * y), *lower = upper + plane.stride;
+  const std::uint32_t *upper = &plane(0, y), *lower = upper + plane.stride;
   const int last = plane.width - 1;
   if (mirrored) {
     for (int x = 0; x <= last; ++x)
@@ -133,7 +133,7 @@ inline void merge_blocks(const rules::Blocks& blocks, const rules::Descriptors& 
                          std::uint32_t* scratch, const CostRow& given) {
   const CostRow to = given;
   const auto split = [&](const rules::Plane<std::uint32_t>& plane, bool is_left) {
-    merge_row(plane, y, blocks.from_lower, !is_left, scratch);
+    merge_row(plane, blocks.top(y), blocks.from_lower, !is_left, scratch);
     for (int x = 0, width = plane.width; x < width; x += kLanes) {
       for (int i = 0; i < 4; ++i) {
         const Bytes bytes = byte_of_each(scratch + x, i);
@@ -143,8 +143,8 @@ inline void merge_blocks(const rules::Blocks& blocks, const rules::Descriptors& 
       }
     }
   };
-  split(descriptors.left.words, true);
-  split(descriptors.right.words, false);
+  split(descriptors.left, true);
+  split(descriptors.right, false);
 }
 
 }  // namespace

@@ -1,5 +1,4 @@
-// The median, the smoothing and the gap filling of rules/filters.h, and the upsampling of
-// rules/output.h. The lanes of a vector are adjacent pixels.
+// The smoothing of rules/filters.h. The lanes of a vector are adjacent quads.
 #pragma once
 
 #include "lib/matcher/cpu/rows/simd.h"
@@ -29,10 +28,6 @@ CSTEREO_INLINE Shorts divide(Shorts dividend, Shorts divisor) {
   return Shorts(rest) & shorts_of((1 << kBits) - 1);
 }
 
-CSTEREO_INLINE Shorts middle(Shorts a, Shorts b, Shorts c) {
-  return most(least(a, b), least(most(a, b), c));
-}
-
 /// Where a value, given as how far it is above a range's start, is at most `width` above it.
 CSTEREO_INLINE Shorts within(Shorts above_low, Shorts width) {
   return Shorts(UnsignedShorts(above_low) <= UnsignedShorts(width));
@@ -52,66 +47,62 @@ struct Range {
   }
 };
 
-CSTEREO_INLINE Shorts pull(Shorts rise) {
-  const Shorts tolerance = shorts_of(rules::Smoothing::kMedianTolerance);
-  return rise & within(rise + tolerance, tolerance + tolerance);
-}
+/// What opposite taps add to a mean.
+struct Rises {
+  Shorts sum, count;
 
-inline void median(const MatchRow& row, bool mean, std::int16_t* to) {
+  /// Those that are below `narrow`, or below `wide` if their sum is below `line`.
+  CSTEREO_INLINE void add_pair(Shorts a, Shorts b, Shorts line, Shorts narrow, Shorts wide) {
+    const Shorts limit = most(wide & (line > magnitude(a + b)), narrow);
+    const Shorts has_a = limit > magnitude(a), has_b = limit > magnitude(b);
+    count -= has_a + has_b;
+    sum += (a & has_a) + (b & has_b);
+  }
+};
+
+inline void draw_together(const rules::Smoothing& rule, const MatchRow& row, std::int16_t* to) {
   const MatchRow from = row;
+  const Shorts near = shorts_of(rules::Smoothing::kNearTolerance + 1),
+               wide = shorts_of(rule.tolerance + 1);
   for (int x = 0; x < from.width; x += kShortLanes) {
-    Shorts low[3], mid[3], high[3];
-    for (int i = 0; i < 3; ++i) {
-      const std::int16_t* column = from.disparity + x + i - 1;
-      const Shorts a = load<Shorts>(column - from.stride), b = load<Shorts>(column),
-                   c = load<Shorts>(column + from.stride);
-      low[i] = least(least(a, b), c);
-      mid[i] = middle(a, b, c);
-      high[i] = most(most(a, b), c);
+    const std::int16_t* const centre = from.disparity + x;
+    const Shorts own = load<Shorts>(centre);
+    Rises rises = {};
+    for (const int tap : {1, from.stride - 1, from.stride, from.stride + 1}) {
+      rises.add_pair(load<Shorts>(centre + tap) - own, load<Shorts>(centre - tap) - own, near, near,
+                     wide);
     }
-    const Shorts centre = middle(most(most(low[0], low[1]), low[2]), middle(mid[0], mid[1], mid[2]),
-                                 least(least(high[0], high[1]), high[2]));
-    Shorts pulls = {};
-    for (int i = 0; mean && i < 3; ++i)
-      pulls += pull(low[i] - centre) + pull(mid[i] - centre) + pull(high[i] - centre);
-    store(to + x, centre + ((pulls + 4) >> 3));
+    store(to + x, own + ((rises.sum + 4) >> 3));
   }
   end_row(to, from.width);
 }
 
-/// What the taps round some adjacent pixels add up to.
+/// What the taps round some adjacent quads add up to.
 struct TapSums {
-  static constexpr int kPixels = 256;
-  std::int16_t agreeing[kPixels], agreeing_quality[kPixels], alike[kPixels], alike_quality[kPixels];
-  std::int16_t mean[kPixels], mean_quality[kPixels];
+  static constexpr int kQuads = 256;
+  std::int16_t agreeing[kQuads], agreeing_quality[kQuads], alike[kQuads], alike_quality[kQuads];
+  std::int16_t mean[kQuads], mean_quality[kQuads];
 };
 
-/// The mean of rules::Smoothing, for the pixels from `centre` on.
+/// The mean of rules::Smoothing, for the quads from `centre` on.
 template <bool kPairedRows>
-CSTEREO_INLINE Shorts mean_within(const std::int16_t* centre, std::ptrdiff_t row_step,
+CSTEREO_INLINE Shorts mean_within(const std::int16_t* centre, std::ptrdiff_t stride,
                                   Shorts tolerance, Shorts spread) {
   using Rule = rules::Smoothing;
   const Shorts own = load<Shorts>(centre);
-  Shorts count = shorts_of(1), rises = {};
-  const Shorts past_spread = spread + 1, past_tolerance = tolerance + 1;
+  Rises rises = {Shorts{}, shorts_of(1)};
   const auto add_pair = [&](std::ptrdiff_t tap) {
-    const Shorts a = load<Shorts>(centre + tap) - own, b = load<Shorts>(centre - tap) - own;
-    const Shorts limit =
-        most(past_tolerance & (spread + past_spread > magnitude(a + b)), past_spread);
-    const Shorts has_a = limit > magnitude(a), has_b = limit > magnitude(b);
-    count -= has_a + has_b;
-    rises += (a & has_a) + (b & has_b);
+    rises.add_pair(load<Shorts>(centre + tap) - own, load<Shorts>(centre - tap) - own,
+                   spread + spread + 1, spread + 1, tolerance + 1);
   };
-  for (int i = 1; i <= Rule::kReachX; ++i) {
-    if (Rule::has_tap(kPairedRows, i, 0)) add_pair(i * Rule::kStepX);
-  }
+  for (int i = 1; i <= Rule::kReachX; ++i) add_pair(i * Rule::kStepX);
   for (int j = 1; j <= Rule::reach_y(kPairedRows); ++j) {
     for (int i = -Rule::kReachX; i <= Rule::kReachX; ++i) {
-      if (Rule::has_tap(kPairedRows, i, j)) add_pair(j * row_step + i * Rule::kStepX);
+      add_pair(Rule::tap_row(j) * stride + i * Rule::kStepX);
     }
   }
-  const Shorts above_least = rises + count * tolerance;
-  return own - tolerance + divide<8>(above_least + above_least + count, count + count);
+  const Shorts count = rises.count, above_least = rises.sum + count * tolerance;
+  return own - tolerance + divide<9>(above_least + above_least + count, count + count);
 }
 
 template <bool kPairedRows>
@@ -121,7 +112,7 @@ inline void sum_taps(const rules::Smoothing& given, int alike_grey, const MatchR
   const Rule rule = given;
   const MatchRow from = row;
   const Shorts tolerance = shorts_of(rule.tolerance), likeness = shorts_of(alike_grey);
-  const std::ptrdiff_t row_step = Rule::kStepY * from.stride;
+  const std::ptrdiff_t stride = from.stride;
   constexpr int kReachY = Rule::reach_y(kPairedRows);
   for (int n = 0, x = first; n < count; n += kShortLanes, x += kShortLanes) {
     const Shorts own = load<Shorts>(from.disparity + x);
@@ -129,8 +120,7 @@ inline void sum_taps(const rules::Smoothing& given, int alike_grey, const MatchR
     Shorts agreeing = {}, agreeing_quality = {}, alike = {}, alike_quality = {};
     for (int j = -kReachY; j <= kReachY; ++j) {
       for (int i = -Rule::kReachX; i <= Rule::kReachX; ++i) {
-        if (!Rule::has_tap(kPairedRows, i, j)) continue;
-        const std::ptrdiff_t tap = j * row_step + x + i * Rule::kStepX;
+        const std::ptrdiff_t tap = Rule::tap_row(j) * stride + x + i * Rule::kStepX;
         const Shorts agrees = disparities.holds(load<Shorts>(from.disparity + tap));
         // Alike in grey, and not agreeing: a mask's true is -1.
         const Shorts is_alike = agrees > levels.holds(load<Shorts>(from.level + tap));
@@ -150,9 +140,9 @@ inline void sum_taps(const rules::Smoothing& given, int alike_grey, const MatchR
     store(to.mean_quality + n, mean_quality);
     store(to.alike + n, alike);
     store(to.alike_quality + n, alike_quality);
-    store(to.mean + n,
-          rule.mean ? mean_within<kPairedRows>(from.disparity + x, row_step, tolerance, spread)
-                    : own);
+    store(to.mean + n, rule.mean
+                           ? mean_within<kPairedRows>(from.disparity + x, stride, tolerance, spread)
+                           : own);
   }
 }
 
@@ -178,65 +168,11 @@ inline void weigh_taps(const rules::Smoothing& given, const TapSums& sums, int c
 inline void smooth(const rules::Smoothing& rule, int alike_grey, const MatchRow& from,
                    const MatchRow& to) {
   TapSums sums;
-  for (int x = 0; x < from.width; x += TapSums::kPixels) {
-    const int count = rules::lesser(from.width - x, TapSums::kPixels);
+  for (int x = 0; x < from.width; x += TapSums::kQuads) {
+    const int count = rules::lesser(from.width - x, TapSums::kQuads);
     (rule.paired_rows ? sum_taps<true> : sum_taps<false>)(rule, alike_grey, from, x, count, sums);
     weigh_taps(rule, sums, count, from.disparity + x, from.quality + x, to.disparity + x,
                to.quality + x, to.evidence + x);
-  }
-}
-
-inline void fill_gaps(const rules::PostProcessing& rule, const MatchRow& source,
-                      const MatchRow& to) {
-  using Rule = rules::GapFilling;
-  const MatchRow from = source;
-  const Shorts tolerance = shorts_of(Rule::kTolerance);
-  std::ptrdiff_t taps[8];
-  for (int i = 0; i < 8; ++i) {
-    taps[i] = (rules::direction(i).dy * from.stride + rules::direction(i).dx) * Rule::kReach;
-  }
-  for (int x = 0; x < from.width; x += kShortLanes) {
-    const Shorts own = load<Shorts>(from.disparity + x), level = load<Shorts>(from.level + x);
-    store(to.disparity + x, own);
-    store(to.quality + x, load<Shorts>(from.quality + x));
-    if (lane_bits(Bytes(own < 0)) == 0) continue;
-
-    Shorts proposal = shorts_of(kNoMatch), nearest = shorts_of(rule.adaptation->gap_grey + 1);
-    for (const std::ptrdiff_t tap : taps) {
-      const Shorts value = load<Shorts>(from.disparity + x + tap);
-      const Shorts unlike = distance(load<Shorts>(from.level + x + tap), level);
-      const Shorts is_nearer = (value >= 0) & (unlike < nearest);
-      proposal = choose(is_nearer, value, proposal);
-      nearest = choose(is_nearer, unlike, nearest);
-    }
-    Shorts count = {}, rises = {};
-    for (const std::ptrdiff_t tap : taps) {
-      const Shorts rise = load<Shorts>(from.disparity + x + tap) - proposal + tolerance;
-      const Shorts agrees = within(rise, tolerance + tolerance);
-      count -= agrees;
-      rises += rise & agrees;
-    }
-    const Shorts fills = (own < 0) & (proposal >= 0) & (count >= shorts_of(Rule::kLeastAgreeing));
-    const Shorts mean = proposal - tolerance + divide<8>(rises + rises + count, count + count);
-    store(to.disparity + x, choose(fills, mean, own));
-    store(to.quality + x, choose(fills, shorts_of(1), load<Shorts>(from.quality + x)));
-  }
-}
-
-inline void upsample(const rules::PostProcessing& rule, const MatchRow& own, const MatchRow& other,
-                     const std::uint8_t* grey, const MatchRow& to) {
-  const Shorts tolerance = shorts_of(rules::PostProcessing::kBlendTolerance);
-  std::copy_n(grey, own.width, to.level);
-  for (int x = 0; x < own.width; x += kShortLanes) {
-    const Shorts value = load<Shorts>(own.disparity + x), rival = load<Shorts>(other.disparity + x);
-    const Shorts blends = (least(value, rival) >= 0) & (distance(value, rival) <= tolerance);
-    const Shorts blended = rule.subpixel ? value + ((rival - value + 2) >> 2) : value;
-    const Shorts here = load<Shorts>(to.level + x);
-    const Shorts switches = ~blends & (distance(load<Shorts>(other.level + x), here) <
-                                       distance(load<Shorts>(own.level + x), here));
-    store(to.disparity + x, choose(blends, blended, choose(switches, rival, value)));
-    store(to.quality + x,
-          choose(switches, load<Shorts>(other.quality + x), load<Shorts>(own.quality + x)));
   }
 }
 

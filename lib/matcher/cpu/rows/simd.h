@@ -115,11 +115,17 @@ CSTEREO_INLINE Bytes narrow(Quads a, Quads b, Quads c, Quads d) {
       _mm256_packus_epi16(_mm256_packus_epi32(Raw(a), Raw(b)), _mm256_packus_epi32(Raw(c), Raw(d)));
   return Bytes(_mm256_permutevar8x32_epi32(mixed, Raw(Quads{0, 4, 1, 5, 2, 6, 3, 7})));
 }
-CSTEREO_INLINE void store_joined(std::uint32_t* to, Shorts low, Shorts high) {
+CSTEREO_INLINE void load_halves(const std::uint32_t* from, Shorts& low, Shorts& high) {
+  const Quads a = load<Quads>(from), b = load<Quads>(from + kQuadLanes);
+  low =
+      Shorts(_mm256_permute4x64_epi64(_mm256_packus_epi32(Raw(a & 0xffff), Raw(b & 0xffff)), 0xd8));
+  high = Shorts(_mm256_permute4x64_epi64(_mm256_packus_epi32(Raw(a >> 16), Raw(b >> 16)), 0xd8));
+}
+CSTEREO_INLINE void store_joined(void* to, Shorts low, Shorts high) {
   const Raw a = _mm256_unpacklo_epi16(Raw(low), Raw(high)),
             b = _mm256_unpackhi_epi16(Raw(low), Raw(high));
   store(to, _mm256_permute2x128_si256(a, b, 0x20));
-  store(to + kQuadLanes, _mm256_permute2x128_si256(a, b, 0x31));
+  store(static_cast<Raw*>(to) + 1, _mm256_permute2x128_si256(a, b, 0x31));
 }
 CSTEREO_INLINE void store_far(void* to, Bytes a) {
   _mm256_stream_si256(static_cast<Raw*>(to), Raw(a));
@@ -359,11 +365,20 @@ CSTEREO_INLINE void store_far(void* to, Bytes a) {
 }
 inline void flush() {}
 
-/// A 32-bit word for each lane, from its two halves.
-CSTEREO_INLINE void store_joined(std::uint32_t* to, Shorts low, Shorts high) {
+/// A 32-bit word for each lane, as its two halves.
+CSTEREO_INLINE void load_halves(const std::uint32_t* from, Shorts& low, Shorts& high) {
   for (int i = 0; i < kShortLanes; ++i) {
-    to[i] = static_cast<std::uint32_t>(UnsignedShorts(high)[i]) << 16 | UnsignedShorts(low)[i];
+    low[i] = static_cast<std::int16_t>(from[i]);
+    high[i] = static_cast<std::int16_t>(from[i] >> 16);
   }
+}
+CSTEREO_INLINE void store_joined(void* to, Shorts low, Shorts high) {
+  std::int16_t halves[2 * kShortLanes];
+  for (int i = 0; i < kShortLanes; ++i) {
+    halves[2 * i] = low[i];
+    halves[2 * i + 1] = high[i];
+  }
+  std::memcpy(to, halves, sizeof halves);
 }
 
 constexpr int kDigitsPerByte = 1;
@@ -407,6 +422,11 @@ CSTEREO_INLINE int window_cost(const WindowColumn* a, const WindowColumn* b, int
 
 CSTEREO_INLINE Shorts distance(Shorts a, Shorts b) {
   return magnitude(a - b);
+}
+
+/// Bytes 0, 2, 4 and so on, such as a pixel of each quad in a row.
+CSTEREO_INLINE Shorts every_other(const std::uint8_t* from) {
+  return load<Shorts>(from) & 255;
 }
 
 /// Calls `visit` with the number of each lane that is set in a comparison's first `count`.

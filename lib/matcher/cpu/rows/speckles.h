@@ -1,4 +1,4 @@
-// The speckle filter. Vectors find where runs of joined pixels start and where they touch the row
+// The speckle filter. Vectors find where runs of joined quads start and where they touch the row
 // above; only those few places are visited one by one.
 #pragma once
 
@@ -13,7 +13,7 @@ CSTEREO_INLINE Shorts joined(const std::int16_t* a, const std::int16_t* b, Short
 }
 
 /// Bit 2 * i is lane i.
-CSTEREO_INLINE unsigned pixel_bits(Shorts mask) {
+CSTEREO_INLINE unsigned quad_bits(Shorts mask) {
   return lane_bits(Bytes(mask)) & 0x55555555U;
 }
 
@@ -35,7 +35,7 @@ CSTEREO_INLINE void unite(ComponentNode* nodes, int a, int b, int enough) {
   nodes[b].link = a + 1;
 }
 
-/// Adds pixels `begin` to `end` of a row to the component that they belong to.
+/// Adds quads `begin` to `end` of a row to the component that they belong to.
 CSTEREO_INLINE void add_run(ComponentNode& root, const MatchRow& row, int begin, int end,
                             int enough) {
   int evidence = 0;
@@ -48,7 +48,7 @@ CSTEREO_INLINE void add_run(ComponentNode& root, const MatchRow& row, int begin,
 
 inline void label_components(const ComponentRow& components, const MatchRow& row, bool plant,
                              bool join) {
-  const Shorts step = shorts_of(components.rule.step);
+  const Shorts step = shorts_of(components.rule.step_x), down = shorts_of(components.rule.step_y);
   ComponentNode* nodes = components.nodes;
   const int enough = components.rule.least_evidence;
   const int first = components.first, first_above = first - row.stride;
@@ -59,11 +59,11 @@ inline void label_components(const ComponentRow& components, const MatchRow& row
     const std::int16_t *here = row.disparity + x, *above = here - row.stride;
     const Shorts goes_on = joined(here, here - 1, step),
                  goes_on_above = joined(above, above - 1, step);
-    const Shorts touched = goes_on & goes_on_above & joined(here - 1, above - 1, step);
-    const Shorts touches = joined(here, above, step) & (load<Shorts>(here) >= 0) & ~touched;
-    const unsigned starts = pixel_bits(~goes_on),
-                   starts_above = join ? pixel_bits(~goes_on_above) : 0;
-    const unsigned links = join ? pixel_bits(touches) : 0;
+    const Shorts touched = goes_on & goes_on_above & joined(here - 1, above - 1, down);
+    const Shorts touches = joined(here, above, down) & (load<Shorts>(here) >= 0) & ~touched;
+    const unsigned starts = quad_bits(~goes_on),
+                   starts_above = join ? quad_bits(~goes_on_above) : 0;
+    const unsigned links = join ? quad_bits(touches) : 0;
     for (unsigned events = starts | starts_above | links; events != 0; events &= events - 1) {
       const int bit = __builtin_ctz(events), at = x + bit / 2;
       if ((starts >> bit & 1) != 0) {
@@ -82,11 +82,11 @@ inline void label_components(const ComponentRow& components, const MatchRow& row
 }
 
 inline void erase_speckles(const ComponentRow& components, const MatchRow& row) {
-  const Shorts step = shorts_of(components.rule.step);
+  const Shorts step = shorts_of(components.rule.step_x);
   int start = 0;
   for (int x = 0; x <= row.width; x += kShortLanes) {
     const std::int16_t* here = row.disparity + x;
-    for (unsigned starts = pixel_bits(~joined(here, here - 1, step)); starts != 0;
+    for (unsigned starts = quad_bits(~joined(here, here - 1, step)); starts != 0;
          starts &= starts - 1) {
       const int at = x + __builtin_ctz(starts) / 2;
       const ComponentNode root =

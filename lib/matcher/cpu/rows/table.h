@@ -9,6 +9,7 @@
 #include "lib/matcher/cpu/rows/filters.h"
 #include "lib/matcher/cpu/rows/paths.h"
 #include "lib/matcher/cpu/rows/speckles.h"
+#include "lib/matcher/cpu/rows/upsampling.h"
 #include "lib/matcher/cpu/rows/verification.h"
 
 namespace cstereo {
@@ -16,9 +17,9 @@ namespace cpu {
 namespace {
 
 constexpr Routines kRoutines = {
-    kLanes, pad_row, centre_census,    export_cells,   denoise,   describe, merge_blocks,
-    costs,  cross,   select,           flush,          shrink,    verify,   check_consistency,
-    median, smooth,  label_components, erase_speckles, fill_gaps, upsample};
+    kLanes,        pad_row, centre_census,    export_cells,   denoise, describe, merge_blocks,
+    costs,         cross,   select,           flush,          shrink,  verify,   check_consistency,
+    draw_together, smooth,  label_components, erase_speckles, upsample};
 
 }  // namespace
 }  // namespace cpu

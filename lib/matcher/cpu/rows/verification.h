@@ -2,7 +2,7 @@
 // vectorise.
 #pragma once
 
-#include "lib/matcher/cpu/rows/simd.h"
+#include "lib/matcher/cpu/rows/quads.h"
 
 namespace cstereo {
 namespace cpu {
@@ -49,25 +49,27 @@ inline void transpose_rows(const rules::Plane<std::uint32_t>& words, int y, int 
   }
 }
 
-/// Some adjacent blocks, which are too far from a row's ends for anything to be clamped. Each
+/// Some adjacent quads, which are too far from a row's ends for anything to be clamped. Each
 /// part of the rule is a loop over them, so that the parts without branches can be vectorised.
-class BlockRun {
+class QuadRun {
  public:
-  static constexpr int kMostBlocks = 128;
+  static constexpr int kMostQuads = 128;
   using Rule = rules::Verification;
 
   /// The windows are centred on row y of the descriptors, and `origin` is that of its column 0.
-  BlockRun(const Rule& rule, ColumnWindow origin, int first, int count, int row, int y)
+  QuadRun(const Rule& rule, ColumnWindow origin, int first, int count, int row, int y)
       : rule_(rule), origin_(origin), first_(first), count_(count), row_(row), y_(y) {}
 
+  /// `to` has the row's propagated winners.
   void verify(rules::Winner* __restrict to) {
-    cost_winners();
+    cost_winners(to + first_);
     read_proposals();
     try_proposals();
     try_rivals();
     measure_steps();
     for (int i = 0; i < count_; ++i) {
-      to[first_ + i] = rule_.verdict(choice(i), proposal(i), rise_[i], rival_[i],
+      to[first_ + i] = rule_.verdict(choice(i), proposal(i), rise_[i],
+                                     rule_.rival_doubt(choice(i), rise_[i], lead_[i]),
                                      rule_.aperture_doubt({along_[i], edge_[i], bar_[i]}));
     }
   }
@@ -90,18 +92,17 @@ class BlockRun {
     ambiguous_[i] = chosen.ambiguous;
   }
 
-  /// Calls `visit` for the few blocks that pass `test`, which is written to be vectorised.
+  /// Calls `visit` for the few quads that pass `test`, which is written to be vectorised.
   template <typename Test, typename Visit>
-  void for_blocks(const Test& test, const Visit& visit) {
-    std::uint8_t passed[kMostBlocks] = {};
+  void for_quads(const Test& test, const Visit& visit) {
+    std::uint8_t passed[kMostQuads] = {};
     for (int i = 0; i < count_; ++i) passed[i] = test(i) ? 255 : 0;
     for (int start = 0; start < count_; start += kLanes) {
       for_each_lane(load(passed + start), count_ - start, [&](int i) { visit(start + i); });
     }
   }
 
-  void cost_winners() {
-    const rules::Winner* own = &rule_.winners(first_, row_);
+  void cost_winners(const rules::Winner* own) {
     for (int i = 0; i < count_; ++i) {
       set_choice(i, {own[i].disparity(), 0, own[i].sum(), own[i].margin(), own[i].ambiguous()});
     }
@@ -112,7 +113,7 @@ class BlockRun {
     }
   }
 
-  /// The blocks of one coarse pixel share its proposal.
+  /// The quads of one coarse pixel share its proposal.
   void read_proposals() {
     const int within_pixel = (1 << rule_.coarse.shift) - 2;
     rules::Proposal shared = {};
@@ -128,35 +129,46 @@ class BlockRun {
   }
 
   void try_proposals() {
-    for_blocks([&](int i) { return Rule::tries(choice(i), proposal(i)); },
-               [&](int i) {
-                 set_choice(i, rule_.choose(window(i), choice(i), proposal(i)));
-                 rise_[i] = rule_.rise_beside(window(i), choice(i));
-               });
+    for_quads([&](int i) { return Rule::tries(choice(i), proposal(i)); },
+              [&](int i) {
+                set_choice(i, rule_.choose(window(i), choice(i), proposal(i)));
+                rise_[i] = rule_.rise_beside(window(i), choice(i));
+              });
   }
 
   void try_rivals() {
-    const rules::Winner* winners = &rule_.winners(first_, row_);
+    const rules::Winner* rivals[2 * Rule::kRivalsAside + 1];
+    for (int j = -Rule::kRivalsAside; j <= Rule::kRivalsAside; ++j) {
+      rivals[j + Rule::kRivalsAside] = rule_.rivals_row(row_, j) + first_ + j * Rule::kRivalsApart;
+    }
     const auto has_rival = [&](int i) {
       int apart = 0;
       for (int j = -Rule::kRivalsAside; j <= Rule::kRivalsAside; ++j) {
-        const int d = winners[i + j * Rule::kBlocksApart].disparity();
+        const int d = rivals[j + Rule::kRivalsAside][i].disparity();
         apart = rules::greater(apart, rules::distance(d, disparity_[i]));
       }
       return rise_[i] > Rule::kSharpRise && apart > Rule::kProbe + 1;
     };
-    std::fill_n(rival_, count_, 0);
-    for_blocks(has_rival, [&](int i) {
-      rival_[i] = rule_.rival_doubt(window(i), choice(i), rise_[i], first_ + i, row_);
+    std::copy_n(rise_, count_, lead_);
+    for_quads(has_rival, [&](int i) {
+      // To try them all is quicker than to guess which are needed.
+      const ColumnWindow matched = window(i).of_right(disparity_[i]);
+      int lead = rise_[i];
+      for (int j = -Rule::kRivalsAside; j <= Rule::kRivalsAside; ++j) {
+        const int d = rivals[j + Rule::kRivalsAside][i].disparity();
+        const int own_slope = rules::distance(d, disparity_[i]) <= Rule::kProbe + 1 ? 1024 : 0;
+        if (j != 0 || own_slope == 0)
+          lead = rules::lesser(lead, matched.cost_at(d) - cost_[i] + own_slope);
+      }
+      lead_[i] = lead;
     });
   }
 
   void measure_steps() {
     for (int i = 0; i < count_; i += kShortLanes) {
-      // A block is two pixels wide, so its first is the low byte of a lane.
       const auto level = [&](int x, int y) {
         const int row = rules::clamped(y_ + y, 0, rule_.search.height - 1);
-        return load<Shorts>(&rule_.descriptors.left.level(2 * (first_ + i) + x, row)) & 255;
+        return every_other(&rule_.propagation.descriptors.levels(2 * (first_ + i) + x, row));
       };
       const Shorts upper = level(0, 0), lower = level(0, 1);
       const Shorts along = distance(level(-2, 0), level(2, 0)) +
@@ -177,32 +189,35 @@ class BlockRun {
   const Rule rule_;  ///< A copy, which no store can alias.
   const ColumnWindow origin_;
   const int first_, count_, row_, y_;
-  using Values = std::int16_t[kMostBlocks];
+  using Values = std::int16_t[kMostQuads];
   Values proposed_, confidence_, near_, borrowed_;
   Values disparity_, cost_, sum_, margin_, ambiguous_;  ///< Of the choices.
-  Values rise_, rival_, along_, edge_, bar_;
+  Values rise_, lead_, along_, edge_, bar_;
 };
 
 /// Flattened, so that the rule counts bits with this instruction set.
 inline __attribute__((flatten)) void verify(const rules::Verification& rule, int row,
                                             WindowColumn* scratch, rules::Winner* to) {
   using Rule = rules::Verification;
-  constexpr int kEnd = Rule::kRivalsAside * Rule::kBlocksApart;
+  constexpr int kEnd = Rule::kRivalsAside * Rule::kRivalsApart;
   static_assert(2 * kEnd >= Rule::kColumnsApart, "the rivals reach furthest");
-  const int step_y = rules::Window::kStep >> rule.pixels.shift, blocks = rule.winners.width;
-  const int begin = rules::lesser(kEnd, blocks);
-  const int end = rule.search.height > 2 * step_y ? rules::greater(blocks - kEnd, begin) : begin;
-  for (int x = 0; x < begin; ++x) to[x] = rule(x, row);
-  for (int x = end; x < blocks; ++x) to[x] = rule(x, row);
+  const rules::Descriptors& descriptors = rule.propagation.descriptors;
+  const int step_y = rules::Window::kStep >> rule.pixels.shift,
+            quads = rule.propagation.winners.width;
+  const int begin = rules::lesser(kEnd, quads);
+  const int end = rule.search.height > 2 * step_y ? rules::greater(quads - kEnd, begin) : begin;
+  propagate(rule.propagation, row, to);
+  for (int x = 0; x < begin; ++x) to[x] = rule(to[x], x, row);
+  for (int x = end; x < quads; ++x) to[x] = rule(to[x], x, row);
   if (begin == end) return;
 
   const int y = rules::clamped(2 * row, step_y, rule.search.height - 1 - step_y);
-  WindowColumn* const right = scratch + rule.descriptors.left.words.stride;
-  transpose_rows(rule.descriptors.left.words, y, step_y, scratch);
-  transpose_rows(rule.descriptors.right.words, y, step_y, right);
-  const ColumnWindow origin = {scratch, right + rule.descriptors.right_index(0, 0)};
-  for (int x = begin; x < end; x += BlockRun::kMostBlocks) {
-    BlockRun(rule, origin, x, rules::lesser(end - x, BlockRun::kMostBlocks), row, y).verify(to);
+  WindowColumn* const right = scratch + descriptors.left.stride;
+  transpose_rows(descriptors.left, y, step_y, scratch);
+  transpose_rows(descriptors.right, y, step_y, right);
+  const ColumnWindow origin = {scratch, right + descriptors.right_index(0, 0)};
+  for (int x = begin; x < end; x += QuadRun::kMostQuads) {
+    QuadRun(rule, origin, x, rules::lesser(end - x, QuadRun::kMostQuads), row, y).verify(to);
   }
 }
 
