@@ -157,34 +157,35 @@ struct Verification {
   CSTEREO_RULE int lead_over_rivals(const Window& window, Choice choice, int rise, int column,
                                     int row) const {
     if (rise <= kSharpRise) return rise;
-    const auto rival = [&](int i) {
-      const int x = column + (i - kRivalsAside) * kRivalsApart;
-      return rivals_row(row, i - kRivalsAside)[clamped(x, 0, propagation.winners.width - 1)]
-          .disparity();
-    };
-    // They are listed first, so that a GPU's threads try theirs at the same time.
-    std::uint32_t listed = 0;
-    int last = choice.disparity;
+    constexpr std::uint32_t kNone = 1U << 16;
+    std::uint32_t rivals[2 * kRivalsAside + 1];
     CSTEREO_UNROLL
-    for (int i = 0; i <= 2 * kRivalsAside; ++i) {
-      if (distance(rival(i), choice.disparity) <= kProbe + 1 || rival(i) == last) continue;
-      listed |= 1U << i;
-      last = rival(i);
+    for (int i = -kRivalsAside; i <= kRivalsAside; ++i) {
+      const int x = clamped(column + i * kRivalsApart, 0, propagation.winners.width - 1);
+      const int d = propagation.winners(x, rivals_row(row, i)).disparity();
+      rivals[i + kRivalsAside] = distance(d, choice.disparity) > kProbe + 1 ? d : kNone;
     }
-    if (listed == 0) return rise;
+    // They are tried in rising order: each only once, and by all of a GPU's threads together.
+    const auto least_from = [&](std::uint32_t first) {
+      std::uint32_t past = kNone;
+      for (const std::uint32_t d : rivals) past = d - first < past ? d - first : past;
+      return first + past;
+    };
+    std::uint32_t d = least_from(0);
+    if (d >= kNone) return rise;
     const Window matched = window.of_right(choice.disparity);
     int lead = rise;
-    for (; listed != 0; listed &= listed - 1) {
-      lead = lesser(lead, matched.cost_at(rival(count_bits(~listed & (listed - 1)))) - choice.cost);
+    for (; d < kNone; d = least_from(d + 1)) {
+      lead = lesser(lead, matched.cost_at(static_cast<int>(d)) - choice.cost);
     }
     return lead;
   }
 
-  /// The winners among which rival i lies. Two are above and below, since along a row the paths
+  /// The row of blocks in which rival i lies. Two are above and below, since along a row the paths
   /// may have carried one wrong winner all the way.
-  CSTEREO_RULE const Winner* rivals_row(int row, int i) const {
+  CSTEREO_RULE int rivals_row(int row, int i) const {
     const int v = propagation.blocks.row_of(row - i % 2 * kRivalsApart);
-    return &propagation.winners(0, clamped(v, 0, propagation.winners.height - 1));
+    return clamped(v, 0, propagation.winners.height - 1);
   }
 
   CSTEREO_RULE int rival_doubt(Choice choice, int rise, int lead) const {

@@ -139,7 +139,8 @@ class QuadRun {
   void try_rivals() {
     const rules::Winner* rivals[2 * Rule::kRivalsAside + 1];
     for (int j = -Rule::kRivalsAside; j <= Rule::kRivalsAside; ++j) {
-      rivals[j + Rule::kRivalsAside] = rule_.rivals_row(row_, j) + first_ + j * Rule::kRivalsApart;
+      rivals[j + Rule::kRivalsAside] =
+          &rule_.propagation.winners(first_ + j * Rule::kRivalsApart, rule_.rivals_row(row_, j));
     }
     const auto has_rival = [&](int i) {
       int apart = 0;
