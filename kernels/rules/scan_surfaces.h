@@ -249,7 +249,7 @@ class SurfaceWalk {
                 larger(least_samples_, least_height_samples_ * meets / 2));
     } else if (sample.measured()) {
       drop_.pass(point);
-      if (!raised) ground_.follow(point);
+      if (!raised) follow_ground(point, step_m);
     }
     watch_ground(point, sample, !tall && !beneath, beneath);
   }
@@ -270,6 +270,13 @@ class SurfaceWalk {
 
   CSTEREO_RULE bool sees_floor(float k, const Sample& sample) const {
     return line_.start(k) - view_.offset <= static_cast<float>(16 * sample.x);
+  }
+
+  /// The matcher rounds a drop's edge over a few rows, which would bend the ground down with it. So
+  /// ground that sinks is followed only once it has gone on for longer, as a ramp does.
+  CSTEREO_RULE void follow_ground(const LinePoint& point, float step_m) {
+    sinking_ = frame_.grounded && ground_.is_beneath(point, step_m / 2) ? sinking_ + 1 : 0;
+    if (sinking_ == 0 || sinking_ >= least_samples_) ground_.follow(point);
   }
 
   /// Values that are too unsure to mark with still end the clear way.
@@ -311,7 +318,7 @@ class SurfaceWalk {
   float least_samples_;
   float least_height_samples_;  // At a parallax of 1.
   float per_resolved_;
-  float gap_ = 0, foot_m_ = 0, foot_parallax_ = 0;
+  float sinking_ = 0, gap_ = 0, foot_m_ = 0, foot_parallax_ = 0;
   float doubts_ = 0, doubtful_m_ = infinite();
   bool blocked_;
 };

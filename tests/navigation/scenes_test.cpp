@@ -35,9 +35,10 @@ TEST(RenderedDrives, AreNotClearThroughAnObstacleAndAreClearOverOpenFloor) {
   EXPECT_EQ(score.grounded.part, score.grounded.whole);
 }
 
-// A panel of nearly the sky's grey, a bar that slants across the rows, and a low kerb far off.
+// A panel of nearly the sky's grey, a bar that slants across the rows, and a low kerb and a shallow
+// drop far off.
 TEST(RenderedDrives, AreNotClearThroughAFaintOrLowObstacle) {
-  for (const unsigned seed : {2035, 2064, 2006}) {
+  for (const unsigned seed : {2035, 2064, 2006, 3068}) {
     const Drive drive(seed);
     ScanScore score;
     score.add(drive, 0, play(drive, {drive.photograph(0)}).front());
