@@ -67,6 +67,8 @@ struct Verification {
   static constexpr int kMeasuredRise = 18, kSupportedRise = 6;
   /// Past this rise, rivals are sought: so many on each side, and so many quads apart.
   static constexpr int kSharpRise = 22, kRivalsAside = 2, kRivalsApart = 6;
+  /// A rival is up to half a pixel off the pattern's period, so this much of a lead says nothing.
+  static constexpr int kChanceLead = 24;
   static constexpr int kAlongWeight = 3, kColumnsApart = 16, kRowsApart = 10;  ///< Of the steps.
 
   SearchSpace search;  ///< With a row for each row of descriptors.
@@ -190,8 +192,9 @@ struct Verification {
 
   CSTEREO_RULE int rival_doubt(Choice choice, int rise, int lead) const {
     // Under a near object, the paths have picked the likeliest of many chance matches.
-    const int steepness = choice.disparity < coarse.searched ? 2 : 3;
-    return greater(rise - kSharpRise - steepness * greater(lead, 0), 0) * rule.rival_weight >> 4;
+    const int steepness = choice.disparity < coarse.searched ? 4 : 5;
+    const int clear_lead = greater(lead - kChanceLead, 0);
+    return greater(rise - kSharpRise - steepness * clear_lead, 0) * rule.rival_weight >> 4;
   }
 
   /// A plain, level bar has no disparity to measure, and takes that of the background above and

@@ -201,6 +201,18 @@ TEST_P(Hazards, DarkRodsFivePixelsThickAreFoundLevelAndUpright) {
   }
 }
 
+// Nothing along it says how far it is, and the wall above and below must not fill it.
+TEST_P(Hazards, APlainLevelBarGetsNoValue) {
+  for (const int top : {50, 51}) {
+    const Result result = checked(
+        sensed<std::uint8_t>(render(kWidth, kHeight, {wall(6)}), [&](int grey, int, int y, bool) {
+          return y >= top && y < top + 14 ? 40 + grain(1.5) : grey;
+        }));
+    EXPECT_LT(valid_share(result.map, Rect(kSeen.x, top + 2, kSeen.width, 10)), 0.05) << top;
+    EXPECT_GT(share_near(result.map, Rect(kSeen.x, 0, kSeen.width, top - 4), 6), 0.95) << top;
+  }
+}
+
 // Each picket matches its neighbours as well as itself, and nothing shows between them.
 TEST_P(Hazards, AnEndlessFenceIsNeverSure) {
   constexpr int kPeriod = 11, kDisparity = 25;

@@ -108,12 +108,12 @@ TEST(Accuracy, Yard) {
 
 TEST(Accuracy, Noise) {
   expect_scores(exposed_yard(1, 1, 16),
-                {{{95.9, 1.5, 81.7}, {96.4, 1.5, 82.7}, {96.8, 1.5, 83.1}}});
+                {{{95.4, 1.4, 81.1}, {96.4, 1.5, 82.7}, {96.8, 1.5, 83.1}}});
 }
 
 TEST(Accuracy, Dark) {
   expect_scores(exposed_yard(0.1, 0.1, 1),
-                {{{95.6, 1.5, 83.9}, {94.1, 1.3, 82.5}, {94.6, 1.5, 84.4}}});
+                {{{95.3, 1.5, 83.4}, {94.1, 1.3, 82.5}, {94.6, 1.5, 84.4}}});
 }
 
 TEST(Accuracy, Glare) {
@@ -130,7 +130,7 @@ TEST(Accuracy, Rods) {
     rods.push_back(placed(box({0.9, width, 0.02}), veined(), {0.9, -0.5 + 0.3 * i, 2.5}));
   }
   expect_scores(before_a_wall(rods, 3),
-                {{{64.5, 8.7, 64.1}, {67.4, 9.3, 67.1}, {70.2, 6.4, 70.2}}});
+                {{{64.9, 10.6, 64.7}, {68.5, 11.2, 68.2}, {67.6, 7.0, 67.1}}});
 }
 
 // Plates of 12 to 27 px, 2 to 4 px in front of the wall.
@@ -150,7 +150,7 @@ TEST(Accuracy, Steps) {
 // A crate at 80 px, so every value on it is wrong.
 TEST(Accuracy, NearerThanTheRange) {
   const Scene near = {placed(box({0.5, 0.5, 0.5}), crate(0.5, {0.6, 0.4, 0.2}), {0.2, 0, 1.5})};
-  expect_scores(before_a_wall(near, 3), {{{0.0, 4.5, 0.0}, {0.0, 11.9, 0.0}, {0.0, 8.0, 0.0}}});
+  expect_scores(before_a_wall(near, 3), {{{0.0, 4.5, 0.0}, {0.0, 14.9, 0.0}, {0.0, 8.3, 0.0}}});
 }
 
 }  // namespace
