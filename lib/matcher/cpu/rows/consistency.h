@@ -58,7 +58,9 @@ inline void gather_verdicts(const rules::Consistency& given, int number, int wid
   }
   for (int x = 0; x < width; ++x) {
     const int right_x = rule.search.right_x(2 * x, rules::claimed_disparity(claims[x]));
-    const bool occluded = rule.loses(claims[x], met[2 * x]) | rule.loses(claims[x], met[2 * x + 1]);
+    const bool loses_first = rule.loses(claims[x], met[2 * x]);
+    const bool loses_second = rule.loses(claims[x], met[2 * x + 1]);
+    const bool occluded = loses_first | loses_second;
     usable[x] =
         -((right_x >= 0) & (right_x < rule.search.right_end) & !(rule.left_right & occluded));
   }
