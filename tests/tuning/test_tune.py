@@ -61,7 +61,7 @@ def test_the_search_improves_a_bad_start_and_holds_a_scene_out(home):
 
 
 def test_a_value_past_its_limit_is_refused(home):
-    assert "tolerance is 128, but must be" in tune(home, "score", "--set", "tolerance=128").stderr
+    assert "tolerance is 256, but must be" in tune(home, "score", "--set", "tolerance=256").stderr
 
 
 def test_the_report_fills_the_page(home):
