@@ -116,8 +116,12 @@ class Page(unittest.TestCase):
         before = tab.run(COLOURS.format("cloud"))
         live.goes_on(3)
         self.assertEqual(tab.run(COLOURS.format("cloud")), before)
-        tab.drag((300, 250), (400, 250))
-        self.assertNotEqual(tab.run(COLOURS.format("cloud")), before)
+
+        def turns():  # On a busy machine, a drag can come before the browser shows the canvas.
+            tab.drag((300, 250), (400, 250))
+            return tab.run(COLOURS.format("cloud")) != before
+
+        eventually(turns)
 
         tab.call("Browser.setDownloadBehavior", behavior="allow", downloadPath=str(live.folder))
         tab.click("#snapshot")
