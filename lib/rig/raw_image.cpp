@@ -58,6 +58,14 @@ void grey_row_of(const rules::RawImage& raw, int y, std::uint8_t* to) {
   }
 }
 
+CSTEREO_ALSO_FOR_AVX2 void grey_row_of_any(const rules::RawImage& raw, int y, std::uint8_t* to) {
+  if (raw.pixel_bytes == 1) return grey_row_of<1, 1>(raw, y, to);
+  if (raw.pixel_bytes == 3) return grey_row_of<3, 1>(raw, y, to);
+  if (raw.pixel_bytes == 4) return grey_row_of<4, 1>(raw, y, to);
+  if (raw.pixel_bytes == 6) return grey_row_of<6, 2>(raw, y, to);
+  return raw.sample_bytes == 1 ? grey_row_of<2, 1>(raw, y, to) : grey_row_of<2, 2>(raw, y, to);
+}
+
 }  // namespace
 
 int bytes_per_pixel(PixelFormat format) {
@@ -78,12 +86,8 @@ rules::RawImage raw_of(const InputImage& image) {
           rules::Tone()};
 }
 
-CSTEREO_ALSO_FOR_AVX2 void grey_row(const rules::RawImage& raw, int y, std::uint8_t* to) {
-  if (raw.pixel_bytes == 1) return grey_row_of<1, 1>(raw, y, to);
-  if (raw.pixel_bytes == 3) return grey_row_of<3, 1>(raw, y, to);
-  if (raw.pixel_bytes == 4) return grey_row_of<4, 1>(raw, y, to);
-  if (raw.pixel_bytes == 6) return grey_row_of<6, 2>(raw, y, to);
-  return raw.sample_bytes == 1 ? grey_row_of<2, 1>(raw, y, to) : grey_row_of<2, 2>(raw, y, to);
+void grey_row(const rules::RawImage& raw, int y, std::uint8_t* to) {
+  grey_row_of_any(raw, y, to);
 }
 
 }  // namespace cstereo
