@@ -53,15 +53,19 @@ struct CoarseMap {
                             has_near && own.disparity >= least, false};
     if (plain.near || !has_near) return plain;
 
-    const auto near = [&](int i, int j) { return load_whole(&estimates(i, j)); };
-    const Estimate around[] = {
-        near(greater(u - kReach, 0), v), near(lesser(u + kReach, estimates.width - 1), v),
-        near(u, greater(v - kReach, 0)), near(u, lesser(v + kReach, estimates.height - 1))};
-    int best = 0;  // The nearest, and of those the surest.
-    CSTEREO_UNROLL
-    for (int i = 0; i < 4; ++i)
-      best = greater(best, around[i].disparity * 256 + around[i].confidence);
-    return best >> 8 < least ? plain : Proposal{whole(best >> 8), best & 255, true, true};
+    const auto rank = [&](int i, int j) { return rank_of(load_whole(&estimates(i, j))); };
+    const int best = greater(
+        greater(rank(greater(u - kReach, 0), v), rank(lesser(u + kReach, estimates.width - 1), v)),
+        greater(rank(u, greater(v - kReach, 0)),
+                rank(u, lesser(v + kReach, estimates.height - 1))));
+    const int disparity = best >> kConfidenceBits, confidence = best & ((1 << kConfidenceBits) - 1);
+    return disparity < least ? plain : Proposal{whole(disparity), confidence, true, true};
+  }
+
+  /// The nearest estimate ranks highest, and of those the surest.
+  static constexpr int kConfidenceBits = 8;
+  static CSTEREO_RULE int rank_of(Estimate estimate) {
+    return estimate.disparity * (1 << kConfidenceBits) + estimate.confidence;
   }
 };
 
