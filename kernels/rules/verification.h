@@ -28,6 +28,8 @@ class Window {
     return row_cost(0, right_[0] - d) + row_cost(1, right_[1] - d) + row_cost(2, right_[2] - d);
   }
 
+  CSTEREO_RULE int lesser_cost(int d, int e) const { return lesser(cost_at(d), cost_at(e)); }
+
   /// The same window, with the right image's descriptors at disparity d in place of the left's.
   CSTEREO_RULE Window of_right(int d) const {
     Window window = *this;
@@ -150,7 +152,7 @@ struct Verification {
   CSTEREO_RULE int rise_beside(const AnyWindow& window, Choice choice) const {
     const int high = lesser(choice.disparity + kProbe, search.disparities);
     const int low = choice.disparity - kProbe >= -1 ? choice.disparity - kProbe : high;
-    return lesser(window.cost_at(low), window.cost_at(high)) - choice.cost;
+    return window.lesser_cost(low, high) - choice.cost;
   }
 
   /// A sharp minimum is on a repeating pattern if the right image looks the same at another

@@ -36,6 +36,9 @@ struct ColumnWindow {
   const WindowColumn *left, *right;  ///< The middle columns, at disparity 0.
 
   int cost_at(int d) const { return window_cost(left, &right[-d], rules::Window::kStep); }
+  int lesser_cost(int d, int e) const {
+    return lesser_window_cost(left, &right[-d], &right[-e], rules::Window::kStep);
+  }
   ColumnWindow of_right(int d) const { return {right - d, right}; }
 };
 
@@ -136,33 +139,35 @@ class QuadRun {
               });
   }
 
+  /// To try all rivals is quicker than to guess which are needed. In place of a winner that is on
+  /// the choice's own slopes, a true rival is tried twice. The middle one seldom is a rival.
   void try_rivals() {
-    const rules::Winner* rivals[2 * Rule::kRivalsAside + 1];
-    for (int j = -Rule::kRivalsAside; j <= Rule::kRivalsAside; ++j) {
-      rivals[j + Rule::kRivalsAside] =
-          &rule_.propagation.winners(first_ + j * Rule::kRivalsApart, rule_.rivals_row(row_, j));
+    constexpr int kMiddle = Rule::kRivalsAside, kRivals = 2 * kMiddle + 1;
+    static_assert(kRivals == 5, "they are tried as two pairs and the middle one");
+    Values rivals[kRivals];  // Less than 0 for none.
+    for (int i = 0; i < count_; i += kShortLanes) {
+      Shorts found[kRivals], any = shorts_of(-1);
+      for (int j = 0; j < kRivals; ++j) {
+        const int x = first_ + i + (j - kMiddle) * Rule::kRivalsApart,
+                  y = rule_.rivals_row(row_, j - kMiddle);
+        const Shorts d = Winners::at(&rule_.propagation.winners(x, y)).disparity();
+        found[j] = d | (distance(d, load<Shorts>(disparity_ + i)) <= shorts_of(Rule::kProbe + 1));
+        any = most(any, found[j]);
+      }
+      for (int j = 0; j < kRivals; ++j) {
+        store(rivals[j] + i, j == kMiddle ? found[j] : choose(found[j] < 0, any, found[j]));
+      }
     }
-    const auto has_rival = [&](int i) {
-      int apart = 0;
-      for (int j = -Rule::kRivalsAside; j <= Rule::kRivalsAside; ++j) {
-        const int d = rivals[j + Rule::kRivalsAside][i].disparity();
-        apart = rules::greater(apart, rules::distance(d, disparity_[i]));
-      }
-      return rise_[i] > Rule::kSharpRise && apart > Rule::kProbe + 1;
-    };
     std::copy_n(rise_, count_, lead_);
-    for_quads(has_rival, [&](int i) {
-      // To try them all is quicker than to guess which are needed.
-      const ColumnWindow matched = window(i).of_right(disparity_[i]);
-      int lead = rise_[i];
-      for (int j = -Rule::kRivalsAside; j <= Rule::kRivalsAside; ++j) {
-        const int d = rivals[j + Rule::kRivalsAside][i].disparity();
-        const int own_slope = rules::distance(d, disparity_[i]) <= Rule::kProbe + 1 ? 1024 : 0;
-        if (j != 0 || own_slope == 0)
-          lead = rules::lesser(lead, matched.cost_at(d) - cost_[i] + own_slope);
-      }
-      lead_[i] = lead;
-    });
+    for_quads([&](int i) { return (rise_[i] > Rule::kSharpRise) & (rivals[0][i] >= 0); },
+              [&](int i) {
+                const ColumnWindow matched = window(i).of_right(disparity_[i]);
+                int cost = rules::lesser(matched.lesser_cost(rivals[0][i], rivals[1][i]),
+                                         matched.lesser_cost(rivals[3][i], rivals[4][i]));
+                if (rivals[kMiddle][i] >= 0)
+                  cost = rules::lesser(cost, matched.cost_at(rivals[kMiddle][i]));
+                lead_[i] = rules::lesser(rise_[i], cost - cost_[i]);
+              });
   }
 
   void measure_steps() {
