@@ -20,8 +20,13 @@ struct alignas(4) Match {
 /// The left-right check. Every quad claims the two columns of the right image that it has matched,
 /// and the least claim owns a column. That needs no second map, and no work for each cell.
 constexpr std::uint32_t kUnclaimed = ~0U;
-CSTEREO_RULE std::uint32_t claim(int sum, int cost, int d) {
-  return (sum + cost + cost / 2) << 16 | d;
+
+/// An ambiguous winner's claim is favoured, although it gets no value itself: columns that repeat
+/// for one quad are no sure match for another, which may just have missed the rivals.
+CSTEREO_RULE std::uint32_t claim(Winner winner, int cost) {
+  constexpr int kCostWeight = 3, kFavour = 60;
+  const int bits = winner.sum() + kCostWeight * cost + (winner.ambiguous() ? 0 : kFavour);
+  return bits << 16 | winner.disparity();
 }
 
 CSTEREO_RULE int claimed_disparity(std::uint32_t claim) {
@@ -47,6 +52,8 @@ struct QualityRule {
 
 struct Consistency {
   static constexpr int kWhite = 254, kClaimTolerance = 3;
+  /// A quad that costs more is no better than a chance match, which has half of its 128 bits wrong.
+  static constexpr int kMostCost = 61;
   static constexpr int kLeastSlope = 16, kFractionGain = 232, kMostFraction = 12;
 
   SearchSpace search;  ///< With a row for each row of descriptors.
@@ -93,12 +100,20 @@ struct Consistency {
     const int fraction = subpixel ? fit_lines(below, above) : 0;
     const int disparity = clamped(16 * d + fraction, 0, 16 * last);
     const Shade shade = shade_at(2 * column, 2 * row.number);
-    const int score = quality_of(row, winner, here, greater(below, above), shade);
+    const int mask = at_left_edge(row, column) ? 1 : 255;
+    const int score = quality_of(row, winner, here, greater(below, above), shade) & mask;
     const bool beyond_range = d == last && above <= 0;
-    const bool usable = within_margins(row, 2 * column, d) && !winner.ambiguous() && !beyond_range;
+    const bool usable = within_margins(row, 2 * column, d) && !winner.ambiguous() &&
+                        !beyond_range && here <= kMostCost;
     return {{static_cast<std::int16_t>(usable ? disparity : kNoMatch),
              static_cast<std::uint8_t>(usable ? score : 0), static_cast<std::uint8_t>(shade.level)},
-            claim(winner.sum(), here, d)};
+            claim(winner, here)};
+  }
+
+  /// The two images' left edges look alike, and would pass for a sure match far away. That alone
+  /// would keep the chance values of a whole blank wall, so a quad there has the least quality.
+  CSTEREO_RULE bool at_left_edge(const Row& row, int column) const {
+    return search.left + 2 * column < row.left_span.begin + 2 * kWindowReachX;
   }
 
   CSTEREO_RULE bool within_margins(const Row& row, int x, int d) const {
@@ -147,8 +162,14 @@ struct Consistency {
 
   /// `owners` are the least claims on the two columns that the candidate has matched.
   CSTEREO_RULE Match left_right_check(Candidate candidate, const std::uint32_t* owners) const {
-    const bool occluded = loses(candidate.claim, owners[0]) || loses(candidate.claim, owners[1]);
-    return left_right && occluded ? Match{kNoMatch, 0, candidate.match.level} : candidate.match;
+    return occluded(candidate.claim, owners) ? Match{kNoMatch, 0, candidate.match.level}
+                                             : candidate.match;
+  }
+
+  /// Without branches, so that a CPU can vectorise it.
+  CSTEREO_RULE bool occluded(std::uint32_t own, const std::uint32_t* owners) const {
+    const bool first = loses(own, owners[0]), second = loses(own, owners[1]);
+    return left_right & (first | second);
   }
 
   CSTEREO_RULE bool loses(std::uint32_t own, std::uint32_t owner) const {

@@ -39,7 +39,7 @@ class Quad {
 /// puts edges in their place, and serves the rows of quads that lie between two rows of blocks.
 struct Propagation {
   /// In 1/32 bits of the quad's cost: against a block in another column, and in another row.
-  static constexpr int kAcross = 48, kDown = 240;
+  static constexpr int kAcross = 16, kDown = 240;
   static constexpr int kSteepest = 3;  ///< In disparities, from a block to the next on one surface.
 
   Blocks blocks;

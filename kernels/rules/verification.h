@@ -70,7 +70,7 @@ struct Verification {
   /// Past this rise, rivals are sought: so many on each side, and so many quads apart.
   static constexpr int kSharpRise = 22, kRivalsAside = 2, kRivalsApart = 6;
   /// A rival is up to half a pixel off the pattern's period, so this much of a lead says nothing.
-  static constexpr int kChanceLead = 24;
+  static constexpr int kChanceLead = 14;
   static constexpr int kAlongWeight = 3, kColumnsApart = 16, kRowsApart = 10;  ///< Of the steps.
 
   SearchSpace search;  ///< With a row for each row of descriptors.
@@ -128,9 +128,9 @@ struct Verification {
     return proposal.near || mends;
   }
 
-  /// The winner, or else the proposal, or the best match within half a coarse pixel of a near
-  /// one. No path has
-  /// added to its sum, so that is made from the window's cost. The CPU has a window of its own.
+  /// The winner, or else the proposal, or the best match within half a coarse pixel of a near one.
+  /// No path has added to its sum, so that is made from the window's cost. The CPU has a window of
+  /// its own.
   template <typename AnyWindow>
   CSTEREO_RULE Choice choose(const AnyWindow& window, Choice winner, Proposal proposal) const {
     constexpr int kBias = 3;
@@ -194,7 +194,7 @@ struct Verification {
 
   CSTEREO_RULE int rival_doubt(Choice choice, int rise, int lead) const {
     // Under a near object, the paths have picked the likeliest of many chance matches.
-    const int steepness = choice.disparity < coarse.searched ? 4 : 5;
+    const int steepness = choice.disparity < coarse.searched ? 4 : 6;
     const int clear_lead = greater(lead - kChanceLead, 0);
     return greater(rise - kSharpRise - steepness * clear_lead, 0) * rule.rival_weight >> 4;
   }

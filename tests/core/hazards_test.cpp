@@ -225,6 +225,32 @@ TEST_P(Hazards, AnEndlessFenceIsNeverSure) {
   }
 }
 
+// In some columns, the paths agree on one wrong period for a long way, and so show no rival.
+TEST_P(Hazards, FarStripesPutAlmostNothingNear) {
+  constexpr int kWalls = 24;
+  options_.disparities = 128;
+  double near = 0;
+  for (int i = 0; i < kWalls; ++i) {
+    const Views<std::uint8_t> views =
+        sensed<std::uint8_t>(room(), [&](int, int x, int, bool right) {
+          const double phase = (x + (right ? 3.4 : 0)) / (2.3 + 0.11 * i);
+          return 125 + 55 * std::tanh(6 * std::sin(phase)) + grain(1);
+        });
+    near += share_near(match_fully(views.left, views.right).map, kSeen, 70, 60) / kWalls;
+  }
+  EXPECT_LT(near, 0.0005);
+}
+
+// Both images have the vignette in the same place, and their left edges look alike.
+TEST_P(Hazards, ABlankWallIsNotTakenForAFarOne) {
+  for (const double sigma : {0.4, 0.8, 1.2}) {
+    const auto shaded = [&](int, int x, int y, bool) {
+      return 180 - std::pow(std::hypot(x - kWidth / 2, y - kHeight / 2) / 22, 2) + grain(sigma);
+    };
+    EXPECT_LT(valid_share(checked(sensed<std::uint8_t>(room(), shaded)).map, kSeen), 0.01) << sigma;
+  }
+}
+
 INSTANTIATE_TEST_SUITE_P(On, Hazards,
                          MatcherTest::flavours({Preset::Fast, Preset::Balanced, Preset::Accurate}),
                          MatcherTest::name_of);

@@ -87,7 +87,7 @@ TEST(Presets, ThePrivateWayGivesTheMatchersMapUntilAValueIsChanged) {
     const Image<Disparity> map = Matcher(options).compute(pair.left, pair.right);
     PresetParameters preset = parameters_of(which);
     EXPECT_EQ(matched(options, preset, pair).first, map.pixels());
-    preset.speckles.step_y = 0;
+    preset.spread.least = preset.spread.gain = 0;
     EXPECT_NE(matched(options, preset, pair).first, map.pixels());
   }
 }

@@ -182,6 +182,7 @@ TEST_P(Scenes, UniquenessDropsWhatRepeats) {
   }
   const Rect repeating(60, 0, 90, 32), unique(40, 64, 110, 32);
   options_.speckle_size = options_.uniqueness_percent = 0;
+  options_.left_right_check = false;  // It would drop much of the pattern too.
   const double lax = valid_share(match(pair), repeating);
   options_.uniqueness_percent = 50;
   const Image<Disparity> strict = match(pair);

@@ -103,22 +103,22 @@ Material veined() {
 }
 
 TEST(Accuracy, Yard) {
-  expect_scores(yard(), {{{98.4, 0.4, 97.5}, {98.8, 0.4, 98.0}, {98.8, 0.4, 98.0}}});
+  expect_scores(yard(), {{{98.7, 0.4, 97.3}, {98.9, 0.4, 98.2}, {98.9, 0.4, 98.2}}});
 }
 
 TEST(Accuracy, Noise) {
   expect_scores(exposed_yard(1, 1, 16),
-                {{{95.4, 1.4, 81.1}, {96.4, 1.5, 82.7}, {96.8, 1.5, 83.1}}});
+                {{{95.8, 1.5, 82.0}, {97.0, 1.6, 82.4}, {97.1, 1.6, 83.2}}});
 }
 
 TEST(Accuracy, Dark) {
   expect_scores(exposed_yard(0.1, 0.1, 1),
-                {{{95.3, 1.5, 83.4}, {94.1, 1.3, 82.5}, {94.6, 1.5, 84.4}}});
+                {{{95.9, 1.6, 84.3}, {94.3, 1.5, 82.8}, {94.5, 1.5, 84.3}}});
 }
 
 TEST(Accuracy, Glare) {
   expect_scores(exposed_yard(1.6, 1.8, 2),
-                {{{94.7, 2.4, 84.1}, {94.2, 2.5, 83.2}, {94.6, 2.2, 82.7}}});
+                {{{94.8, 2.6, 84.7}, {94.1, 2.7, 83.4}, {95.1, 2.4, 83.9}}});
 }
 
 // Upright and level rods of 3 to 6 px.
@@ -130,7 +130,7 @@ TEST(Accuracy, Rods) {
     rods.push_back(placed(box({0.9, width, 0.02}), veined(), {0.9, -0.5 + 0.3 * i, 2.5}));
   }
   expect_scores(before_a_wall(rods, 3),
-                {{{64.9, 10.6, 64.7}, {68.5, 11.2, 68.2}, {67.6, 7.0, 67.1}}});
+                {{{61.8, 10.4, 61.8}, {70.3, 9.8, 69.6}, {75.5, 6.3, 75.5}}});
 }
 
 // Plates of 12 to 27 px, 2 to 4 px in front of the wall.
@@ -144,13 +144,13 @@ TEST(Accuracy, Steps) {
     }
   }
   expect_scores(before_a_wall(plates, 1),
-                {{{99.0, 1.0, 96.9}, {99.2, 0.8, 99.0}, {99.2, 0.8, 99.1}}});
+                {{{98.8, 1.1, 96.9}, {99.3, 0.7, 99.1}, {99.3, 0.7, 99.0}}});
 }
 
 // A crate at 80 px, so every value on it is wrong.
 TEST(Accuracy, NearerThanTheRange) {
   const Scene near = {placed(box({0.5, 0.5, 0.5}), crate(0.5, {0.6, 0.4, 0.2}), {0.2, 0, 1.5})};
-  expect_scores(before_a_wall(near, 3), {{{0.0, 4.5, 0.0}, {0.0, 14.9, 0.0}, {0.0, 8.3, 0.0}}});
+  expect_scores(before_a_wall(near, 3), {{{0.0, 5.0, 0.0}, {0.0, 10.1, 0.0}, {0.0, 8.0, 0.0}}});
 }
 
 }  // namespace

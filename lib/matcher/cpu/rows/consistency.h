@@ -32,7 +32,7 @@ inline void gather_costs(const rules::Consistency& rule, int row, const rules::W
     to.below[x] = quad.cost_at(d - 1);
     to.here[x] = here;
     to.above[x] = quad.cost_at(d + 1);
-    claims[x] = rules::claim(winners[x].sum(), here, d);
+    claims[x] = rules::claim(winners[x], here);
     for (int i = 0; i < 2; ++i) owners[2 * x - d + i] = std::min(owners[2 * x - d + i], claims[x]);
   }
 }
@@ -58,11 +58,8 @@ inline void gather_verdicts(const rules::Consistency& given, int number, int wid
   }
   for (int x = 0; x < width; ++x) {
     const int right_x = rule.search.right_x(2 * x, rules::claimed_disparity(claims[x]));
-    const bool loses_first = rule.loses(claims[x], met[2 * x]);
-    const bool loses_second = rule.loses(claims[x], met[2 * x + 1]);
-    const bool occluded = loses_first | loses_second;
-    usable[x] =
-        -((right_x >= 0) & (right_x < rule.search.right_end) & !(rule.left_right & occluded));
+    const bool occluded = rule.occluded(claims[x], met + 2 * x);
+    usable[x] = -((right_x >= 0) & (right_x < rule.search.right_end) & !occluded);
   }
   if (!meets_margins(rule.left_margins, rule.search.right_end, row) &&
       !meets_margins(rule.right_margins, rule.search.right_end, row)) {
@@ -101,8 +98,9 @@ inline void judge(const rules::Consistency& given, const rules::Winner* winners,
     const Shorts d = winner.disparity(), here = load<Shorts>(from.here + x);
     const Shorts below = load<Shorts>(from.below + x) - here;
     const Shorts above = load<Shorts>(from.above + x) - here;
-    const Shorts usable =
-        load<Shorts>(from.usable + x) & ~winner.ambiguous() & ~((d == last) & (above <= 0));
+    const Shorts usable = load<Shorts>(from.usable + x) & ~winner.ambiguous() &
+                          ~((d == last) & (above <= 0)) &
+                          (here <= shorts_of(rules::Consistency::kMostCost));
 
     const auto upper = [&](int i) { return every_other(from.upper_levels + 2 * x + i); };
     const auto lower = [&](int i) { return every_other(from.lower_levels + 2 * x + i); };
@@ -142,6 +140,8 @@ inline void check_consistency(const rules::Consistency& rule, int y, const rules
   gather_costs(rule, y, winners, to.width, scratch, gathered);
   gather_verdicts(rule, y, to.width, scratch, gathered.usable);
   judge(rule, winners, gathered, to);
+  const rules::Consistency::Row shared = rule.row_at(y);
+  for (int x = 0; x < to.width && rule.at_left_edge(shared, x); ++x) to.quality[x] &= 1;
 }
 
 }  // namespace
