@@ -55,7 +55,6 @@ class VectorEngine : public MatchEngine {
     setup_.stage_done("coarse level");
     fine.search(left_.grey(), right_.grey(), setup_);
     fine.filter(coarse, setup_);
-    stages_.plan.post.left = left_.grey();
     const ImageView<Disparity> map =
         stages_.writer.write(outputs, fine.filters(), left_, right_, stages_.pool);
     setup_.stage_done("post-processing");

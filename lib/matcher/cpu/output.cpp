@@ -53,13 +53,14 @@ ImageView<Disparity> OutputWriter::write(Outputs outputs, const Filters& filters
   pool.each_row(plan_.height, [&](int y) {
     copy_row(left, y, outputs.left);
     copy_row(right, y, outputs.right);
-    write_row(y, filters, outputs);
+    write_row(y, filters, left.grey(), outputs);
   });
   has_history_ = true;
   return outputs.disparity;
 }
 
-void OutputWriter::write_row(int y, const Filters& filters, const Outputs& outputs) {
+void OutputWriter::write_row(int y, const Filters& filters, const rules::Grey& left,
+                             const Outputs& outputs) {
   const rules::PostProcessing& rule = plan_.post;
   const rules::SearchSpace& search = rule.search;
   Disparity* const map = outputs.disparity.row(y);
@@ -71,7 +72,7 @@ void OutputWriter::write_row(int y, const Filters& filters, const Outputs& outpu
 
   copy_confident(filters.pixels(v), rule, map + search.left,
                  confidence != nullptr ? confidence + search.left : nullptr);
-  if (history_ != nullptr) steady(v, &rule.left(search.left, y), map + search.left);
+  if (history_ != nullptr) steady(v, &left(search.left, y), map + search.left);
 }
 
 void OutputWriter::steady(int v, const std::uint8_t* grey, Disparity* row) {

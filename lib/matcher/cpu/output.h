@@ -21,7 +21,7 @@ class OutputWriter {
   void forget() { has_history_ = false; }
 
  private:
-  void write_row(int y, const Filters& filters, const Outputs& outputs);
+  void write_row(int y, const Filters& filters, const rules::Grey& left, const Outputs& outputs);
   void steady(int v, const std::uint8_t* grey, Disparity* row);
 
   const MatchPlan& plan_;

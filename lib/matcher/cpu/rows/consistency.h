@@ -23,8 +23,8 @@ inline void gather_costs(const rules::Consistency& rule, int row, const rules::W
   const Gathered to = target;
   const WideQuad quads = WideQuad::of(rule.descriptors, row);
   std::fill_n(scratch.owners, rule.claims(), rules::kUnclaimed);
-  std::uint32_t *const owners = scratch.owners + rule.claim_index(0, 0), *const claims =
-                                                                             scratch.claims;
+  std::uint32_t* const owners = scratch.owners + rule.claim_index(0, 0);
+  std::uint32_t* const claims = scratch.claims;
   for (std::ptrdiff_t x = 0; x < width; ++x) {
     const WideQuad quad = quads.at(x);
     const std::ptrdiff_t d = winners[x].disparity();
@@ -46,10 +46,9 @@ inline bool meets_margins(const rules::Margins& margins, int width,
   return depths < 0;
 }
 
-inline void gather_verdicts(const rules::Consistency& given, int number, int width,
+inline void gather_verdicts(const rules::Consistency& given, rules::Consistency::Row row, int width,
                             const ConsistencyScratch& scratch, std::int16_t* __restrict usable) {
   const rules::Consistency rule = given;
-  const rules::Consistency::Row row = rule.row_at(number);
   const std::uint32_t* const claims = scratch.claims;
   std::uint32_t* __restrict const met = scratch.met;
   for (int x = 0; x < width; ++x) {
@@ -137,10 +136,10 @@ inline void check_consistency(const rules::Consistency& rule, int y, const rules
   std::copy_n(&rule.descriptors.levels(0, 2 * y + 1), pixels, gathered.lower_levels);
   gathered.upper_levels[-1] = gathered.upper_levels[0];
   gathered.lower_levels[pixels] = gathered.lower_levels[pixels - 1];
-  gather_costs(rule, y, winners, to.width, scratch, gathered);
-  gather_verdicts(rule, y, to.width, scratch, gathered.usable);
-  judge(rule, winners, gathered, to);
   const rules::Consistency::Row shared = rule.row_at(y);
+  gather_costs(rule, y, winners, to.width, scratch, gathered);
+  gather_verdicts(rule, shared, to.width, scratch, gathered.usable);
+  judge(rule, winners, gathered, to);
   for (int x = 0; x < to.width && rule.at_left_edge(shared, x); ++x) to.quality[x] &= 1;
 }
 

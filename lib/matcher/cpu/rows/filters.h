@@ -28,11 +28,6 @@ CSTEREO_INLINE Shorts divide(Shorts dividend, Shorts divisor) {
   return Shorts(rest) & shorts_of((1 << kBits) - 1);
 }
 
-/// Where a value, given as how far it is above a range's start, is at most `width` above it.
-CSTEREO_INLINE Shorts within(Shorts above_low, Shorts width) {
-  return Shorts(UnsignedShorts(above_low) <= UnsignedShorts(width));
-}
-
 /// The values that are at most `reach` from a centre. Moved to the start of the signed numbers,
 /// they take one comparison to find.
 struct Range {
