@@ -195,14 +195,13 @@ CSTEREO_INLINE int window_cost(const WindowColumn* a, const WindowColumn* b, int
 /// Window b is in the lower half of a vector, and c in the upper.
 CSTEREO_INLINE int lesser_window_cost(const WindowColumn* a, const WindowColumn* b,
                                       const WindowColumn* c, int step) {
-  const Raw counts =
-      _mm256_broadcastsi128_si256(_mm_setr_epi8(0, 1, 1, 2, 1, 2, 2, 3, 1, 2, 2, 3, 2, 3, 3, 4));
+  const Probe zero = probe(distances(), 0);
   Bytes sums = {};
   for (int i = -step; i <= step; i += step) {
     const Raw both = _mm256_inserti128_si256(_mm256_castsi128_si256(load<__m128i>(b + i)),
                                              load<__m128i>(c + i), 1);
     const Bytes bits = Bytes(both ^ _mm256_broadcastsi128_si256(load<__m128i>(a + i)));
-    sums += count_differences({counts, counts}, {Raw(bits & 15), Raw(bits >> 4)});
+    sums += count_differences(zero, {Raw(bits & 15), Raw(bits >> 4)});
   }
   const Raw parts = _mm256_sad_epu8(Raw(sums), Raw{}), totals = parts + _mm256_srli_si256(parts, 8);
   return _mm_cvtsi128_si32(
