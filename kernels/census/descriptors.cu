@@ -1,8 +1,8 @@
-// A block takes a strip of one image, 16 rows high, with a thread for each column and for each
+// A block takes a strip of one image, 32 rows high, with a thread for each column and for each
 // column of the apron. It reads the strip from the texture, denoises it in shared memory, and
 // describes it from there.
 //
-// Rows y and y + 8 share the two halves of a 32-bit word, so each instruction works on two pixels.
+// Rows y and y + 16 share the two halves of a 32-bit word, so each instruction works on two pixels.
 // A thread's column is contiguous across the warp, in shared memory and in the planes it writes.
 #include "kernels/census/descriptors.h"
 
@@ -26,39 +26,36 @@ __device__ __forceinline__ Pair toward(Pair value, Pair target, Pair limit) {
   return target - too_high + too_low;
 }
 
-// Fills this thread's column of `tile` with rules::denoised, for image rows from `top` on.
+// Fills this thread's column of `tile` with rules::denoised, for image rows from `top` on. Before
+// that, the tile holds the sums along the columns. The outermost two columns come out wrong.
 __device__ __forceinline__ void denoise_column(cudaTextureObject_t image, int x, int top,
                                                rules::DenoiseLimits limits, Pair* tile) {
-  __shared__ Pair column_sums[kWordRows * kThreads + 2];
-  Pair* const sums = column_sums + 1 + threadIdx.x;
   std::uint32_t pixels[kWordRows + 2 + kHalfRows];
 #pragma unroll
   for (int r = 0; r < kWordRows + 2 + kHalfRows; ++r) {
-    pixels[r] = tex2D<unsigned char>(image, x + 0.5F, top + 0.5F + (r - 1));
+    pixels[r] = tex2D<unsigned>(image, x + 0.5F, top + 0.5F + (r - 1));
   }
-  Pair own[kWordRows];
 #pragma unroll
   for (int r = 0; r < kWordRows + 2; ++r) pixels[r] += pixels[r + kHalfRows] << 16;
+  Pair* const column = tile + threadIdx.x;
+  Pair own[kWordRows], values[kWordRows];
 #pragma unroll
   for (int r = 0; r < kWordRows; ++r) {
-    sums[r * kThreads] = own[r] = pixels[r] + 2 * pixels[r + 1] + pixels[r + 2];
+    const Pair sum = pixels[r] + 2 * pixels[r + 1] + pixels[r + 2];
+    column[r * kThreads] = sum;
+    own[r] = 2 * sum;
+    values[r] = toward(8 * pixels[r + 1], own[r], limits.vertical * kBoth);
   }
-  Pair values[kWordRows];
+  __syncthreads();
+  const Pair* const between = tile + rules::clamped(threadIdx.x, 1, kThreads - 2);
 #pragma unroll
-  for (int r = 0; r < kWordRows; ++r) values[r] = 8 * pixels[r + 1];
-  if (limits.vertical != 0) {
-#pragma unroll
-    for (int r = 0; r < kWordRows; ++r)
-      values[r] = toward(values[r], 2 * own[r], limits.vertical * kBoth);
+  for (int r = 0; r < kWordRows; ++r) {
+    const Pair sum = between[r * kThreads - 1] + own[r] + between[r * kThreads + 1];
+    values[r] = toward(values[r], sum >> 1 & 0x7fff * kBoth, limits.square * kBoth);
   }
-  if (threadIdx.x < 2) column_sums[threadIdx.x * (kWordRows * kThreads + 1)] = 0;
   __syncthreads();
 #pragma unroll
-  for (int r = 0; r < kWordRows; ++r) {
-    const Pair sum = sums[r * kThreads - 1] + 2 * own[r] + sums[r * kThreads + 1];
-    tile[r * kThreads + threadIdx.x] =
-        toward(values[r], sum >> 1 & 0x7fff * kBoth, limits.square * kBoth);
-  }
+  for (int r = 0; r < kWordRows; ++r) column[r * kThreads] = values[r];
   __syncthreads();
 }
 
@@ -73,29 +70,28 @@ template <bool kPaired>
 __device__ __forceinline__ uint2 compare(const Pair* centre, Pair threshold) {
   Pair halves[2] = {};
 #pragma unroll
-  for (int bit = 0; bit < 32; ++bit) {
-    if (bit % 4 == 0) halves[bit / 16] >>= 4;
-    if (bit >= Census::kComparisons) continue;
-    const rules::Comparison c = Census::comparison(bit);
-    const Pair* const row = centre + (kPaired ? Census::row_of(bit) * kThreads : 0);
-    const Pair place = 0x1000 * kBoth << bit % 4;
-    const Pair bias = opaque(place - kBoth + Census::threshold_sign(bit) * threshold);
-    halves[bit / 16] |= (row[c.by * kThreads + c.bx] - row[c.ay * kThreads + c.ax] + bias) & place;
+  for (int first = 0; first < 32; first += 4) {
+    Pair four = 0;
+#pragma unroll
+    for (int bit = first; bit < rules::lesser(first + 4, Census::kComparisons); ++bit) {
+      const rules::Comparison c = Census::comparison(bit);
+      const Pair* const row = centre + (kPaired ? Census::row_of(bit) * kThreads : 0);
+      const Pair place = 0x1000 * kBoth << bit % 4;
+      const Pair bias = opaque(place - kBoth + Census::threshold_sign(bit) * threshold);
+      four |= (row[c.by * kThreads + c.bx] - row[c.ay * kThreads + c.ax] + bias) & place;
+    }
+    halves[first / 16] = (halves[first / 16] >> 4) + opaque(four);
   }
   return join_halves(halves[0], halves[1]);
 }
 
-// The entry of Adaptation::levels for one half of the words at `centre`.
-template <bool kPaired>
-__device__ __forceinline__ std::uint32_t level_and_code(const std::uint16_t* table,
-                                                        const Pair* centre, int half) {
-  const auto look_up = [&](int row) -> std::uint32_t {
-    return __ldg(table + (centre[row * kThreads] >> (16 * half + 3) & 255));
-  };
-  const std::uint32_t upper = look_up(0), lower = kPaired ? look_up(1) : 0;
-  const std::uint32_t from_lower = Census::bits_of_lower_row() >> Census::kComparisons;
-  const std::uint32_t level = ((upper & 255) + (lower & 255) + 1) / 2;
-  return kPaired ? level | rules::merge_rows(upper & 0xff00, lower, from_lower << 8) : upper;
+// Adaptation::levels, with each code where a descriptor has it.
+__device__ __forceinline__ void load_levels(const std::uint16_t* table, std::uint32_t* levels) {
+#pragma unroll
+  for (int first = 0; first < 256; first += kThreads) {
+    const std::uint32_t entry = __ldg(table + first + threadIdx.x);
+    levels[first + threadIdx.x] = (entry & 255) | entry >> 8 << Census::kComparisons;
+  }
 }
 
 template <bool kPaired>
@@ -104,7 +100,9 @@ __global__ void __launch_bounds__(kThreads, tuning::kCensusBlocks)
                        const rules::Adaptation* adaptation, rules::Descriptors descriptors,
                        int left_strips) {
   __shared__ Pair tile[kWordRows * kThreads];
+  __shared__ std::uint32_t levels[256];
   const bool is_left = static_cast<int>(blockIdx.x) < left_strips;
+  load_levels(adaptation->levels[is_left ? 0 : 1], levels);
   const int x0 = (blockIdx.x - (is_left ? 0 : left_strips)) * kColumns;
   const int first_column = is_left ? search.left + x0 : search.right_x(x0, search.disparities);
   const int tile_column = rules::clamped(first_column, 0, search.right_end - 1);
@@ -123,23 +121,21 @@ __global__ void __launch_bounds__(kThreads, tuning::kCensusBlocks)
   const Pair* const centres =
       tile + rules::kWindowReachY * kThreads + kApron + column - tile_column;
   const Pair threshold = __ldg(&adaptation->census_threshold) * kBoth;
-  const std::uint16_t* const levels = adaptation->levels[is_left ? 0 : 1];
   constexpr int kStep = kPaired ? 2 : 1, kLowerRows = kHalfRows / kStep;
 #pragma unroll 4
   for (int row = 0; row < kLowerRows; ++row) {
     const Pair* const centre = centres + row * kStep * kThreads;
-    const int upper = (blockIdx.y * 2 * kLowerRows + row) * to.stride + i;
-    const int lower = upper + kLowerRows * to.stride;
-    const std::uint32_t upper_level = level_and_code<kPaired>(levels, centre, 0);
-    const std::uint32_t lower_level = level_and_code<kPaired>(levels, centre, 1);
-    if (is_left) {
-      descriptors.levels.data[upper] = static_cast<std::uint8_t>(upper_level);
-      descriptors.levels.data[lower] = static_cast<std::uint8_t>(lower_level);
-    }
-    constexpr int kCodeShift = Census::kComparisons - 8;
     const uint2 words = compare<kPaired>(centre, threshold);
-    to.data[upper] = words.x | (upper_level & 0xff00) << kCodeShift;
-    to.data[lower] = words.y | (lower_level & 0xff00) << kCodeShift;
+#pragma unroll
+    for (int half = 0; half < 2; ++half) {
+      const std::uint32_t upper = levels[centre[0] >> (16 * half + 3) & 255];
+      const std::uint32_t lower = levels[centre[kPaired ? kThreads : 0] >> (16 * half + 3) & 255];
+      const std::uint32_t code = rules::merge_rows(upper, lower, Census::bits_of_lower_row());
+      const std::uint32_t level = kPaired ? (upper + lower + 1) / 2 : upper;
+      const unsigned at = ((2 * blockIdx.y + half) * kLowerRows + row) * to.stride + i;
+      if (is_left) descriptors.levels.data[at] = static_cast<std::uint8_t>(level);
+      to.data[at] = (half == 0 ? words.x : words.y) | (code & ~0U << Census::kComparisons);
+    }
   }
 }
 

@@ -8,7 +8,7 @@ namespace cstereo {
 namespace kernels {
 
 /// The planes' heights are padded to a multiple of this.
-constexpr int kDescriptorRowMultiple = 16;
+constexpr int kDescriptorRowMultiple = 32;
 
 /// `search` has a row for each row of descriptors, which `paired_rows` makes two of the image's.
 cudaError_t make_descriptors(TexturePair images, const rules::SearchSpace& search, bool paired_rows,

@@ -33,7 +33,7 @@ TEST(BoardLimitsOnGpu, AShapePastThemIsRefused) {
   SKIP_WITHOUT_GPU();
   EXPECT_EQ(error_within(kernels::kTx2Limits), "no error");
   EXPECT_TRUE(contains(error_within({256, 48 * 1024}), "too many resources"));
-  EXPECT_TRUE(contains(error_within({32768, 12 * 1024}), "census: too many resources"));
+  EXPECT_TRUE(contains(error_within({32768, 11 * 1024}), "census: too many resources"));
 }
 
 }  // namespace
