@@ -17,13 +17,6 @@ struct MakeGrey {
 
   static __device__ __forceinline__ std::uint32_t run_of(const Camera& camera, int x0, int y) {
     const rules::RawImage& raw = camera.raw;
-    const std::uint8_t* first = raw.data + y * raw.pitch_bytes + x0;
-    if (camera.remap.data == nullptr && raw.pixel_bytes == 1 && x0 + kRun <= raw.width) {
-      if (reinterpret_cast<std::uintptr_t>(first) % kRun == 0) {
-        return *reinterpret_cast<const std::uint32_t*>(first);
-      }
-      return first[0] | first[1] << 8 | first[2] << 16 | static_cast<std::uint32_t>(first[3]) << 24;
-    }
     std::uint32_t run = 0;
 #pragma unroll
     for (int i = 0; i < kRun; ++i) {
@@ -45,30 +38,35 @@ struct MakeGrey {
   }
 };
 
-// A pair that is grey and rectified already, in aligned rows. A thread copies 16 bytes of each.
+// A pair that is grey and rectified already. A thread copies 16 bytes of each image, from the five
+// aligned words that hold them.
 struct CopyGrey {
   static constexpr int kBytes = sizeof(uint4);
   Camera left, right;
 
   static bool serves(const Camera& camera) {
-    const rules::RawImage& raw = camera.raw;
-    return camera.remap.data == nullptr && raw.pixel_bytes == 1 &&
-           (reinterpret_cast<std::uintptr_t>(raw.data) | raw.pitch_bytes) % kBytes == 0;
+    return camera.remap.data == nullptr && camera.raw.pixel_bytes == 1;
   }
 
-  // The last row's padding may not be the caller's, so that row ends byte by byte.
+  static __device__ __forceinline__ uint4 load(const std::uint8_t* first) {
+    const unsigned skipped = reinterpret_cast<std::uintptr_t>(first) % 4;
+    const std::uint32_t* const from = reinterpret_cast<const std::uint32_t*>(first - skipped);
+    const auto word = [&](int i) { return __funnelshift_r(from[i], from[i + 1], 8 * skipped); };
+    return make_uint4(word(0), word(1), word(2), word(3));
+  }
+
+  // What follows the last row may not be the caller's, so the images end byte by byte.
   __device__ void operator()(int piece, int y) const {
-    const int x0 = piece * kBytes;
+    const int x0 = piece * kBytes, width = left.grey.width;
     const std::uint8_t* const from_left = left.raw.data + y * left.raw.pitch_bytes;
     const std::uint8_t* const from_right = right.raw.data + y * right.raw.pitch_bytes;
-    if (x0 + kBytes <= left.grey.width || y + 1 < left.grey.height) {
-      const uint4 left_bytes = *reinterpret_cast<const uint4*>(from_left + x0);
-      const uint4 right_bytes = *reinterpret_cast<const uint4*>(from_right + x0);
+    if (x0 + kBytes + 4 <= (left.grey.height - y) * width) {
+      const uint4 left_bytes = load(from_left + x0), right_bytes = load(from_right + x0);
       *reinterpret_cast<uint4*>(&left.grey(x0, y)) = left_bytes;
       *reinterpret_cast<uint4*>(&right.grey(x0, y)) = right_bytes;
       return;
     }
-    for (int x = x0; x < left.grey.width; ++x) {
+    for (int x = x0; x < rules::lesser(x0 + kBytes, width); ++x) {
       left.grey(x, y) = from_left[x];
       right.grey(x, y) = from_right[x];
     }

@@ -1,35 +1,34 @@
 #include "kernels/input/shrink.h"
 
 #include "kernels/launch/launch.cuh"
-#include "kernels/rules/coarse.h"
 
 namespace cstereo {
 namespace kernels {
 namespace {
 
-// A thread makes a pixel of each image. The fine images' rows are aligned, so a row of a square
-// that lies inside is one load.
+// A thread makes a pixel of each image, as rules::shrunk does. The fine images' rows are aligned
+// and padded, so a row of a square is one load, in which the last pixel replaces any padding.
 template <int kShift, typename Row>
 struct Shrink {
   rules::Grey left, right;
   rules::Plane<std::uint8_t> small_left, small_right;
 
-  static __device__ __forceinline__ int mean(const rules::Grey& image, int x, int y) {
+  __device__ __forceinline__ int mean(const std::uint8_t* image, int x, int y) const {
     constexpr int kSide = 1 << kShift;
-    if (!image.contains(kSide * (x + 1) - 1, kSide * (y + 1) - 1)) {
-      return rules::shrunk<kShift>(image, x, y);
-    }
-    std::uint32_t halves = kSide * kSide / 2;
+    unsigned order = 0x4444 << 4 * kSide;
+#pragma unroll
+    for (int i = 1; i < kSide; ++i) order += rules::lesser(i, left.width - 1 - kSide * x) << 4 * i;
+    unsigned sum = kSide * kSide / 2;
 #pragma unroll
     for (int j = 0; j < kSide; ++j) {
-      const std::uint32_t row = *reinterpret_cast<const Row*>(&image(kSide * x, kSide * y + j));
-      halves += (row & 0x00ff00ff) + (row >> 8 & 0x00ff00ff);
+      const unsigned at = rules::lesser(kSide * y + j, left.height - 1) * left.stride + kSide * x;
+      sum += __vsadu4(__byte_perm(*reinterpret_cast<const Row*>(image + at), 0, order), 0);
     }
-    return static_cast<int>((halves & 0xffff) + (halves >> 16)) >> 2 * kShift;
+    return static_cast<int>(sum >> 2 * kShift);
   }
 
   __device__ void operator()(int x, int y) const {
-    const int left_mean = mean(left, x, y), right_mean = mean(right, x, y);
+    const int left_mean = mean(left.data, x, y), right_mean = mean(right.data, x, y);
     small_left(x, y) = left_mean;
     small_right(x, y) = right_mean;
   }
