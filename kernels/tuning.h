@@ -32,7 +32,7 @@ constexpr int kRemapPixels = 8, kRemapRows = 4, kRemapBlocks = 8;
 constexpr int kOverlayThreads = 128, kOverlayBlocks = CSTEREO_ON_KEPLER(6, 8);
 
 // Census descriptors.
-constexpr int kCensusThreads = 128, kCensusBlocks = CSTEREO_BY_ARCH(10, 4);
+constexpr int kCensusThreads = 128, kCensusBlocks = CSTEREO_BY_ARCH(8, 4);
 
 // Census + DSI. The largest tile takes 39 KB of shared memory.
 constexpr int kDsiThreads = 128;
@@ -47,23 +47,18 @@ constexpr int kStagedThreads = 128;
 constexpr int kStagedBlocks = CSTEREO_BY_ARCH(0, 4);
 constexpr int kStagedPrefetchSteps = 4;
 
-// Fused aggregation: resident blocks, by the pairs in a lane's slice.
+// Fused aggregation: resident blocks. Those of the columns go by the pairs in a lane's slice.
+constexpr int kRowBlocks = CSTEREO_BY_ARCH(8, 6);
 template <int kPairs>
-struct Fused {
-  static constexpr int kRowBlocks = CSTEREO_BY_ARCH(8, 6);
-  static constexpr int kColumnBlocks = CSTEREO_ON_KEPLER(4, 5);
-};
-template <>
-struct Fused<6> {
-  static constexpr int kRowBlocks = CSTEREO_BY_ARCH(10, 6);
-  static constexpr int kColumnBlocks = CSTEREO_BY_ARCH(8, CSTEREO_ON_KEPLER(4, 5));
+struct Columns {
+  static constexpr int kBlocks = CSTEREO_BY_ARCH(kPairs == 6 ? 8 : 5, CSTEREO_ON_KEPLER(4, 5));
 };
 
 // From this many multiprocessors on, a frame is bound by the length of its paths, not their work.
 constexpr int kShortSliceMultiprocessors = 14;
 
 // The left-right check. The longest piece of a row takes 26 KB of shared memory.
-constexpr int kConsistencyThreads = 128, kConsistencyPiece = 1536;
+constexpr int kConsistencyThreads = 160, kConsistencyPiece = 1536;
 
 // Smoothing: a tile's columns, and the runs of rows that one thread takes.
 constexpr int kSmoothColumns = 72, kSmoothRuns = 4, kSmoothRunRows = 7;

@@ -117,7 +117,7 @@ __device__ __forceinline__ void walk_columns(const Aggregation& sgm,
 }
 
 template <int kPairs, int kLanes>
-__global__ void __launch_bounds__(2 * kWarp, tuning::Fused<kPairs>::kColumnBlocks)
+__global__ void __launch_bounds__(2 * kWarp, tuning::Columns<kPairs>::kBlocks)
     columns_kernel(Aggregation sgm, BlockDescriptors descriptors, uint4* volume) {
   if (uses_half(sgm.arithmetic)) {
     walk_columns<HalfMath, kPairs, kLanes>(sgm, descriptors, volume);
@@ -137,8 +137,10 @@ struct ColumnKernels {
 
 cudaError_t aggregate_columns(const Aggregation& sgm, const BlockDescriptors& descriptors,
                               std::uint8_t* volume, const Launcher& launcher) {
-  return launch_fused<ColumnKernels>(descriptors.layout.width / kBatch, sgm, descriptors, volume,
-                                     launcher);
+  // A column needs only enough padding for its halves to be equal.
+  BlockDescriptors walked = descriptors;
+  walked.layout.height = rules::round_up(sgm.winners.height, 2);
+  return launch_fused<ColumnKernels>(walked.layout.width / kBatch, sgm, walked, volume, launcher);
 }
 
 }  // namespace kernels

@@ -13,24 +13,26 @@ namespace kernels {
 constexpr Pair kAbsent = 1024;
 
 /// A set of a slice's cells: bit i for the low half of register i, and bit 16 + i for the high.
+/// The other bits mean nothing.
 template <int kPairs>
 struct CellSet {
   std::uint32_t bits;
 
   /// The cells from `begin` up to `end`, which may lie outside the slice.
   static __device__ __forceinline__ CellSet range(int begin, int end) {
-    const std::uint32_t cells = (1U << rules::clamped(end, 0, 2 * kPairs)) - 1 &
-                                ~0U << rules::clamped(begin, 0, 2 * kPairs);
-    return {(cells & (1U << kPairs) - 1) | cells >> kPairs << 16};
+    return of((1U << rules::clamped(end, 0, 2 * kPairs)) - 1 &
+              ~0U << rules::clamped(begin, 0, 2 * kPairs));
   }
 
-  /// The cells within `reach` (at most 7) of `cell`.
+  /// The cells within `reach` (at most 7) of `cell`. Their run of bits is shifted down from the
+  /// top, and right out of the word if it lies past either end.
   static __device__ __forceinline__ CellSet around(int cell, int reach) {
-    // The run of bits lies 16 up, so that it can begin before the slice.
-    const std::uint32_t run = (2U << 2 * reach) - 1;
-    const int first = rules::clamped(cell - reach + 16, 0, 32);
-    const std::uint32_t cells = first < 32 ? run << first >> 16 : 0;
-    return {(cells & (1U << kPairs) - 1) | (cells >> kPairs & (1U << kPairs) - 1) << 16};
+    return of(__funnelshift_rc(~0U << (31 - 2 * reach), 0, 31 - reach - cell));
+  }
+
+  /// From a bit for each cell, in their order.
+  static __device__ __forceinline__ CellSet of(std::uint32_t cells) {
+    return {__byte_perm(cells, cells >> kPairs, 0x5410)};
   }
 
   /// Gives every cell that is not in the set the value `others`.
@@ -100,7 +102,7 @@ struct Increment {
   /// L - C of registers 2j and 2j + 1, in bytes.
   __device__ __forceinline__ std::uint32_t bytes(int j) const {
     const std::uint32_t both = shift_add<8>(held[2 * j + 1], held[2 * j]);
-    return Math::kMinIsOneInstruction ? both : opaque(base * 0x101U) - both;
+    return Math::kMinIsOneInstruction ? both : __byte_perm(base, 0, 0) - both;
   }
 };
 

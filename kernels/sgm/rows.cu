@@ -103,7 +103,7 @@ __device__ __forceinline__ void walk_rows(const Aggregation& sgm,
 }
 
 template <int kPairs, int kLanes>
-__global__ void __launch_bounds__(2 * kWarp, tuning::Fused<kPairs>::kRowBlocks)
+__global__ void __launch_bounds__(2 * kWarp, tuning::kRowBlocks)
     rows_kernel(Aggregation sgm, BlockDescriptors descriptors, uint4* volume) {
   if (uses_half(sgm.arithmetic)) {
     walk_rows<HalfMath, kPairs, kLanes>(sgm, descriptors, volume);

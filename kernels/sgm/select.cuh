@@ -21,8 +21,9 @@ __device__ __forceinline__ std::uint32_t least_key(const Slice<kPairs>& sums, in
     high = Math::kMinIsOneInstruction ? PackedMath::min(high, tagged) : ::min(high, tagged);
     low = Math::kMinIsOneInstruction ? high << 16 : ::min(low, tagged << 16);
   }
-  const std::uint32_t least = ::min(high, low) >> 16;
-  return group_min<kLanes>(shift_add<16>(least >> 4, (least & 15) + d0));
+  // The sum is there 16 times already, and 0xfff0 more move it to the high half.
+  const std::uint32_t least = ::min(high, low);
+  return group_min<kLanes>(opaque(least >> 20) * 0xfff0 + opaque((least >> 16) + d0));
 }
 
 /// The group's least sum that is more than `reach` cells from `cell`. If that leads the winner by
