@@ -62,7 +62,8 @@ class CudaEngine : public MatchEngine {
     if (next_tables_) upload_tables(stream);
     frame.stage("rectify", rectify(left, right, frame));
     graph_.run(frame, [this](const Queue& queue) {
-      queue.side_by_side([&] { match_coarse(queue); }, [&] { fine_.search(queue); });
+      queue.side_by_side([&] { prepare_coarse(queue); }, [&] { fine_.measure(queue); });
+      queue.side_by_side([&] { fine_.search(queue); }, [&] { match_coarse(queue); });
       fine_.filter(coarse_map_, queue);
     });
     frame.stage("post-processing", write_outputs(map, outputs, frame));
@@ -136,14 +137,20 @@ class CudaEngine : public MatchEngine {
     return kernels::make_grey(left_, right_, queue);
   }
 
-  void match_coarse(const Queue& queue) const {
-    Queue unobserved = queue;
-    unobserved.observer = nullptr;
-    unobserved.stage("shrink", kernels::shrink(fine_.cameras, plan_.verification.coarse.shift,
-                                               coarse_.cameras, queue));
-    coarse_.search(unobserved);
-    coarse_.filter({}, unobserved);
-    queue.stage("coarse level", kernels::upsample(coarse_.upsampling(), coarse_map_, queue));
+  void prepare_coarse(const Queue& frame) const {
+    frame.as_one_stage("coarse pair", [this](const Queue& queue) {
+      queue.stage("shrink", kernels::shrink(fine_.cameras, plan_.verification.coarse.shift,
+                                            coarse_.cameras, queue));
+      coarse_.measure(queue);
+    });
+  }
+
+  void match_coarse(const Queue& frame) const {
+    frame.as_one_stage("coarse level", [this](const Queue& queue) {
+      coarse_.search(queue);
+      coarse_.filter({}, queue);
+      queue.stage("upsample", kernels::upsample(coarse_.upsampling(), coarse_map_, queue));
+    });
   }
 
   cudaError_t write_outputs(const ImageView<Disparity>& map, const Outputs& outputs,

@@ -58,11 +58,14 @@ Level::Level(const LevelPlan& plan, const EngineSetup& setup, Arena& memory) : p
   plan_.upsampling.estimates = buffers_.estimates;
 }
 
-void Level::search(const Queue& queue) const {
+void Level::measure(const Queue& queue) const {
   const kernels::Camera &left = cameras[0], &right = cameras[1];
   queue.stage("margins", kernels::measure_margins(left, right, queue));
   queue.stage("noise", kernels::adapt(plan_.adaptation, left.grey, right.grey, statistics_,
                                       adaptation_, queue));
+}
+
+void Level::search(const Queue& queue) const {
   queue.stage("census",
               kernels::make_descriptors({textures_[0].get(), textures_[1].get()},
                                         plan_.match_area(), plan_.consistency.pixels.shift != 0,

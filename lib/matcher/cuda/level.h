@@ -13,9 +13,10 @@ class Level {
  public:
   Level(const LevelPlan& plan, const EngineSetup& setup, Arena& memory);
 
-  /// The left camera and the right. A frame fills their grey images, and then calls the next two in
-  /// turn. `coarse` has no data for the coarse level itself.
+  /// The left camera and the right. A frame fills their grey images, and then calls the next three
+  /// in turn. `coarse` has no data for the coarse level itself.
   kernels::Camera cameras[2] = {};
+  void measure(const Queue& queue) const;
   void search(const Queue& queue) const;
   void filter(const rules::Plane<const rules::Estimate>& coarse, const Queue& queue) const;
 

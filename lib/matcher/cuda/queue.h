@@ -10,6 +10,9 @@
 namespace cstereo {
 namespace cuda {
 
+struct Queue;
+using Launches = std::function<void(const Queue&)>;
+
 struct Queue : kernels::Launcher {
   Queue(const EngineSetup& setup, cudaStream_t on)
       : kernels::Launcher(on, setup.limits), observer(setup.observer) {}
@@ -20,13 +23,19 @@ struct Queue : kernels::Launcher {
     if (observer != nullptr) observer->stage_done(name);
   }
 
+  /// Stages that the observer sees as one.
+  void as_one_stage(const char* name, const Launches& launches) const {
+    Queue unobserved = *this;
+    unobserved.observer = nullptr;
+    launches(unobserved);
+    stage(name, cudaSuccess);
+  }
+
   /// Two runs of launches that need nothing of each other. In a graph, they may overlap.
   void side_by_side(const std::function<void()>& first, const std::function<void()>& second) const;
 
   StageObserver* observer;  ///< May be null.
 };
-
-using Launches = std::function<void(const Queue&)>;
 
 /// Launches of kernels alone that are the same in every frame. Where CUDA has graphs, they are
 /// recorded at the first run and replayed as one after that.
