@@ -53,7 +53,7 @@ struct QualityRule {
 struct Consistency {
   static constexpr int kWhite = 254, kClaimTolerance = 3;
   /// A quad that costs more is no better than a chance match, which has half of its 128 bits wrong.
-  static constexpr int kMostCost = 61;
+  static constexpr int kChanceCost = 61;
   static constexpr int kLeastSlope = 16, kFractionGain = 232, kMostFraction = 12;
 
   SearchSpace search;  ///< With a row for each row of descriptors.
@@ -104,7 +104,7 @@ struct Consistency {
     const int score = quality_of(row, winner, here, greater(below, above), shade) & mask;
     const bool beyond_range = d == last && above <= 0;
     const bool usable = within_margins(row, 2 * column, d) && !winner.ambiguous() &&
-                        !beyond_range && here <= kMostCost;
+                        !beyond_range && here <= kChanceCost;
     return {{static_cast<std::int16_t>(usable ? disparity : kNoMatch),
              static_cast<std::uint8_t>(usable ? score : 0), static_cast<std::uint8_t>(shade.level)},
             claim(winner, here)};
@@ -118,12 +118,12 @@ struct Consistency {
 
   CSTEREO_RULE bool within_margins(const Row& row, int x, int d) const {
     const int left_x = search.left + x, right_x = search.right_x(x, d);
-    const int in_rows = row.left_span.depth(left_x, lesser(left_x + 1, search.right_end - 1)) |
-                        row.right_span.depth(right_x, right_x);
-    const Span left_column = left_margins.column(left_x);
-    const Span right_column = right_margins.column(in_rows >= 0 ? right_x : 0);
-    return (in_rows | left_column.depth(row.top, row.bottom) |
-            right_column.depth(row.top, row.bottom)) >= 0;
+    const bool in_left = row.left_span.holds(left_x, lesser(left_x + 1, search.right_end - 1));
+    const bool in_right = row.right_span.holds(right_x, right_x);
+    const bool in_left_column = left_margins.column(left_x).holds(row.top, row.bottom);
+    const bool in_right_column =
+        right_margins.column(in_right ? right_x : 0).holds(row.top, row.bottom);
+    return in_left & in_right & in_left_column & in_right_column;
   }
 
   /// In 1/16 px: the meeting point of two lines of equal slope through the raw costs, which rise by

@@ -10,8 +10,7 @@ namespace rules {
 struct alignas(4) Span {
   std::int16_t begin, end;
 
-  /// Negative unless it holds the pixels from `first` to `last`.
-  CSTEREO_RULE int depth(int first, int last) const { return (first - begin) | (end - 1 - last); }
+  CSTEREO_RULE bool holds(int first, int last) const { return (first >= begin) & (last < end); }
 };
 
 /// A line less the runs of zeros at its ends. A margin's rim looks like a feature, so as much again
@@ -36,7 +35,7 @@ struct Margins {
   CSTEREO_RULE Span row(int y) const { return spans[y]; }
   CSTEREO_RULE Span column(int x) const { return spans[height + x]; }
   CSTEREO_RULE bool within(int x, int y) const {
-    return (row(y).depth(x, x) | column(x).depth(y, y)) >= 0;
+    return row(y).holds(x, x) && column(x).holds(y, y);
   }
 };
 

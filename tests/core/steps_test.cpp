@@ -181,10 +181,7 @@ TEST_P(StepsOnGpu, EachEnginesWinnersAndTheirMatches) {
     const Image<rules::Winner> winners = volume.select();
     rules::Verification& check = plan.verification;
     check.propagation.winners = plane_of(winners);
-    Image<rules::Winner> verified(plan.quad_columns(), plan.quad_rows());
-    reference::each_pixel(verified.width(), verified.height(), [&](int x, int y) {
-      verified(x, y) = check(check.propagation(x, y), x, y);
-    });
+    Image<rules::Winner> verified = reference::verify(check);
     reference::Matches matches = reference::check_consistency(rule, verified);
 
     plan.attach(upload(store.planes()), memory_.copy_of(&adaptation, 1));

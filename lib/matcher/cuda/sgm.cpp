@@ -33,7 +33,8 @@ bool wants_short_slices(GpuEngine engine) {
 }  // namespace
 
 Sgm::Sgm(const LevelPlan& plan, const EngineSetup& setup, Arena& memory)
-    : source_(plan.consistency),
+    : descriptors_(plan.consistency.descriptors),
+      adaptation_(plan.consistency.adaptation),
       shape_(plan.blocks()),
       fused_(is_fused(plan, setup.gpu_engine)),
       sgm_{plan.sgm.disparities, plan.sgm.paths, plan.sgm.selection,
@@ -60,8 +61,8 @@ std::uint64_t Sgm::volume_bytes() const {
 }
 
 cudaError_t Sgm::merge_blocks(const Queue& queue) const {
-  return kernels::merge_blocks(shape_, sgm_.winners.width, sgm_.winners.height, source_.descriptors,
-                               source_.adaptation, blocks_, queue);
+  return kernels::merge_blocks(shape_, sgm_.winners.width, sgm_.winners.height, descriptors_,
+                               adaptation_, blocks_, queue);
 }
 
 void Sgm::aggregate(std::uint8_t* volume, const Queue& queue) const {
@@ -75,7 +76,7 @@ void Sgm::aggregate_staged(std::uint8_t* volume, const Queue& queue) const {
   const int depth = blocks_.layout.depth();
   std::uint8_t *const costs = volume, *const transposed = costs + stored_cells();
   const kernels::StoredVolumes volumes = {depth, costs, transposed, transposed + stored_cells()};
-  const rules::PenaltyTable* penalties = &source_.adaptation->penalties;
+  const rules::PenaltyTable* penalties = &adaptation_->penalties;
   queue.stage("DSI", kernels::block_dsi(blocks_, width, height, costs, queue));
   queue.stage("transpose", kernels::transpose(costs, transposed, width, height, depth, queue));
   queue.stage("aggregate", kernels::aggregate(sgm_, volumes, blocks_.levels, penalties, queue));

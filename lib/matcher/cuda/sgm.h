@@ -27,7 +27,8 @@ class Sgm {
   std::uint64_t stored_cells() const;
   void aggregate_staged(std::uint8_t* volume, const Queue& queue) const;
 
-  rules::Consistency source_;
+  rules::Descriptors descriptors_;
+  const rules::Adaptation* adaptation_;
   rules::Blocks shape_;
   bool fused_;
   kernels::Aggregation sgm_;

@@ -71,6 +71,14 @@ void expand(const rules::Upsampling& rule, int column, int row, Estimates& pixel
 
 }  // namespace
 
+Image<rules::Winner> verify(const rules::Verification& rule) {
+  Image<rules::Winner> verified(rules::quads_in(rule.search.width),
+                                rules::quads_in(rule.search.height));
+  each_pixel(verified.width(), verified.height(),
+             [&](int x, int y) { verified(x, y) = rule(rule.propagation(x, y), x, y); });
+  return verified;
+}
+
 Matches check_consistency(const rules::Consistency& check, const Image<rules::Winner>& winners) {
   Matches matches(winners.width(), winners.height());
   for (int y = 0; y < matches.height(); ++y) {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "kernels/rules/upsampling.h"
+#include "kernels/rules/verification.h"
 #include "lib/rig/raw_image.h"
 
 namespace cstereo {
@@ -9,6 +10,8 @@ namespace reference {
 
 using Matches = Image<rules::Match>;
 using Estimates = Image<rules::Estimate>;
+
+Image<rules::Winner> verify(const rules::Verification& rule);
 
 Matches check_consistency(const rules::Consistency& check, const Image<rules::Winner>& winners);
 

@@ -29,9 +29,7 @@ Estimates Level::estimates(const rules::Plane<const rules::Estimate>& coarse) {
   rules::Verification rule = plan_.verification;
   rule.coarse.estimates = coarse;
   rule.propagation.winners = plane_of(winners_);
-  Image<rules::Winner> verified(plan_.quad_columns(), plan_.quad_rows());
-  each_pixel(verified.width(), verified.height(),
-             [&](int x, int y) { verified(x, y) = rule(rule.propagation(x, y), x, y); });
+  const Image<rules::Winner> verified = verify(rule);
   setup_.stage_done("verification");
   const Matches matches = check_consistency(plan_.consistency, verified);
   setup_.stage_done("left-right check");

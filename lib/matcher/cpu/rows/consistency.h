@@ -41,9 +41,9 @@ inline void gather_costs(const rules::Consistency& rule, int row, const rules::W
 inline bool meets_margins(const rules::Margins& margins, int width,
                           const rules::Consistency::Row& row) {
   const rules::Span* const columns = margins.spans + margins.height;
-  int depths = margins.row(row.top).depth(0, width - 1);
-  for (int x = 0; x < width; ++x) depths |= columns[x].depth(row.top, row.bottom);
-  return depths < 0;
+  int cut = margins.row(row.top).holds(0, width - 1) ? 0 : 1;
+  for (int x = 0; x < width; ++x) cut |= columns[x].holds(row.top, row.bottom) ? 0 : 1;
+  return cut != 0;
 }
 
 inline void gather_verdicts(const rules::Consistency& given, rules::Consistency::Row row, int width,
@@ -99,7 +99,7 @@ inline void judge(const rules::Consistency& given, const rules::Winner* winners,
     const Shorts above = load<Shorts>(from.above + x) - here;
     const Shorts usable = load<Shorts>(from.usable + x) & ~winner.ambiguous() &
                           ~((d == last) & (above <= 0)) &
-                          (here <= shorts_of(rules::Consistency::kMostCost));
+                          (here <= shorts_of(rules::Consistency::kChanceCost));
 
     const auto upper = [&](int i) { return every_other(from.upper_levels + 2 * x + i); };
     const auto lower = [&](int i) { return every_other(from.lower_levels + 2 * x + i); };
