@@ -94,16 +94,51 @@ __device__ __forceinline__ void load_levels(const std::uint16_t* table, std::uin
   }
 }
 
+// Column x of this strip's rows in `to`, and in `greys` unless that is null.
+template <bool kPaired>
+__device__ __forceinline__ void describe_column(const Pair* centres, Pair threshold,
+                                                const std::uint32_t* levels, int x,
+                                                rules::Plane<std::uint32_t> to,
+                                                std::uint8_t* greys) {
+  constexpr int kStep = kPaired ? 2 : 1, kLowerRows = kHalfRows / kStep;
+#pragma unroll
+  for (int row = 0; row < kLowerRows; ++row) {
+    const Pair* const centre = centres + row * kStep * kThreads;
+    const uint2 words = compare<kPaired>(centre, threshold);
+#pragma unroll
+    for (int half = 0; half < 2; ++half) {
+      const std::uint32_t upper = levels[centre[0] >> (16 * half + 3) & 255];
+      const std::uint32_t lower = levels[centre[kPaired ? kThreads : 0] >> (16 * half + 3) & 255];
+      const std::uint32_t code = rules::merge_rows(upper, lower, Census::bits_of_lower_row());
+      const unsigned at = ((2 * blockIdx.y + half) * kLowerRows + row) * to.stride + x;
+      if (greys != nullptr) greys[at] = kPaired ? (upper + lower + 1) / 2 : upper;
+      to.data[at] = (half == 0 ? words.x : words.y) | (code & ~0U << Census::kComparisons);
+    }
+  }
+}
+
+// Copies column `edge` of a strip to all the columns before it.
+template <int kStripRows>
+__device__ __forceinline__ void repeat_edge(rules::Plane<std::uint32_t> to, int edge) {
+  constexpr int kLanes = kThreads / kStripRows;
+  __syncthreads();
+  std::uint32_t* const row = &to(0, blockIdx.y * kStripRows + threadIdx.x / kLanes);
+  const std::uint32_t word = row[edge];
+  for (int x = threadIdx.x % kLanes; x < edge; x += kLanes) row[x] = word;
+}
+
+// The right image's strips begin at column `edge` of its descriptors.
 template <bool kPaired>
 __global__ void __launch_bounds__(kThreads, tuning::kCensusBlocks)
     descriptors_kernel(TexturePair images, rules::SearchSpace search,
                        const rules::Adaptation* adaptation, rules::Descriptors descriptors,
-                       int left_strips) {
+                       int left_strips, int edge) {
   __shared__ Pair tile[kWordRows * kThreads];
   __shared__ std::uint32_t levels[256];
-  const bool is_left = static_cast<int>(blockIdx.x) < left_strips;
+  const int right_strip = blockIdx.x - left_strips;
+  const bool is_left = right_strip < 0;
   load_levels(adaptation->levels[is_left ? 0 : 1], levels);
-  const int x0 = (blockIdx.x - (is_left ? 0 : left_strips)) * kColumns;
+  const int x0 = is_left ? blockIdx.x * kColumns : edge + right_strip * kColumns;
   const int first_column = is_left ? search.left + x0 : search.right_x(x0, search.disparities);
   const int tile_column = rules::clamped(first_column, 0, search.right_end - 1);
   const int x = tile_column - kApron + threadIdx.x;
@@ -116,27 +151,13 @@ __global__ void __launch_bounds__(kThreads, tuning::kCensusBlocks)
 
   const rules::Plane<std::uint32_t> to = is_left ? descriptors.left : descriptors.right;
   const int i = x0 + threadIdx.x;
-  if (threadIdx.x >= kColumns || i >= to.width) return;
-  const int column = rules::clamped(first_column + threadIdx.x, 0, search.right_end - 1);
-  const Pair* const centres =
-      tile + rules::kWindowReachY * kThreads + kApron + column - tile_column;
-  const Pair threshold = __ldg(&adaptation->census_threshold) * kBoth;
-  constexpr int kStep = kPaired ? 2 : 1, kLowerRows = kHalfRows / kStep;
-#pragma unroll 4
-  for (int row = 0; row < kLowerRows; ++row) {
-    const Pair* const centre = centres + row * kStep * kThreads;
-    const uint2 words = compare<kPaired>(centre, threshold);
-#pragma unroll
-    for (int half = 0; half < 2; ++half) {
-      const std::uint32_t upper = levels[centre[0] >> (16 * half + 3) & 255];
-      const std::uint32_t lower = levels[centre[kPaired ? kThreads : 0] >> (16 * half + 3) & 255];
-      const std::uint32_t code = rules::merge_rows(upper, lower, Census::bits_of_lower_row());
-      const std::uint32_t level = kPaired ? (upper + lower + 1) / 2 : upper;
-      const unsigned at = ((2 * blockIdx.y + half) * kLowerRows + row) * to.stride + i;
-      if (is_left) descriptors.levels.data[at] = static_cast<std::uint8_t>(level);
-      to.data[at] = (half == 0 ? words.x : words.y) | (code & ~0U << Census::kComparisons);
-    }
+  if (threadIdx.x < kColumns && i < to.width) {
+    const int column = rules::clamped(first_column + threadIdx.x, 0, search.right_end - 1);
+    describe_column<kPaired>(tile + rules::kWindowReachY * kThreads + kApron + column - tile_column,
+                             __ldg(&adaptation->census_threshold) * kBoth, levels, i, to,
+                             is_left ? descriptors.levels.data : nullptr);
   }
+  if (right_strip == 0) repeat_edge<kPaired ? kRows / 2 : kRows>(to, edge);
 }
 
 }  // namespace
@@ -145,12 +166,14 @@ cudaError_t make_descriptors(TexturePair images, const rules::SearchSpace& searc
                              const rules::Adaptation* adaptation,
                              const rules::Descriptors& descriptors, const Launcher& launcher) {
   const int left_strips = rules::divide_up(descriptors.left.width, kColumns);
+  const int right_width = descriptors.right.width;
+  const int edge = rules::clamped(-search.right_x(0, search.disparities), 0, right_width - 1);
   const int image_rows = rules::round_up(search.height, 2) * (paired_rows ? 2 : 1);
-  const dim3 grid(left_strips + rules::divide_up(descriptors.right.width, kColumns),
+  const dim3 grid(left_strips + rules::divide_up(right_width - edge, kColumns),
                   rules::divide_up(image_rows, kRows));
   const auto kernel = paired_rows ? descriptors_kernel<true> : descriptors_kernel<false>;
   return launch(kernel, grid, kThreads, 0, launcher, images, search, adaptation, descriptors,
-                left_strips);
+                left_strips, edge);
 }
 
 }  // namespace kernels
