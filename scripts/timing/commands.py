@@ -69,7 +69,7 @@ def watch(trial: Trial, view: str, process: subprocess.Popen[bytes]) -> None:
 
 def live(trial: Trial, *, web: bool = False, view: str = "") -> Cost:
     words = cstereo(trial, "live") + ["--web", 0] * web
-    words += ["--headless", "--source", trial.footage.camera(trial.matcher_s), "--frames"]
+    words += ["--headless", "--source", trial.footage.camera(trial.period_s), "--frames"]
     viewer = partial(watch, trial, view) if view else None
     return trial.stream(lambda n: time_command(trial, *words, n, pairs=n, meanwhile=viewer))
 
@@ -83,7 +83,7 @@ def element(trial: Trial, *, of_camera: bool, output: str) -> Cost:
     sink = "fakesink silent=false" + " sync=true qos=true max-lateness=20000000" * of_camera
 
     def run(pairs: int) -> Cost:
-        queued = footage.camera(trial.matcher_s, pairs) + " ! queue leaky=downstream"
+        queued = footage.camera(trial.period_s, pairs) + " ! queue leaky=downstream"
         source = f"{queued} max-size-buffers=1" if of_camera else footage.video(pairs)
         line = f"{source} ! {stereo} ! {sink}".split()
         cost = time_command(trial, "gst-launch-1.0", "-v", f"--gst-plugin-load={plugin}", *line)

@@ -96,7 +96,7 @@ def camera(trial: Trial) -> Cost:
     cstereo = module("cstereo")
     if not cstereo.system_info().reads_rigs:
         raise Absent("not built")
-    source = trial.footage.camera(trial.matcher_s)
+    source = trial.footage.camera(trial.period_s)
     with cstereo.Camera(make_pipeline(trial), source, outputs="depth_m") as frames:
         return time_calls(lambda _: next(frames), trial.seconds)
 

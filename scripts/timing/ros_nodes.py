@@ -51,7 +51,7 @@ def drive(
         "frames": [footage.raw_frames % number for number in range(LOOP)],
         "infos": [footage.camera_info(side) for side in range(2)],
         "topics": topics,
-        "period_s": trial.matcher_s,
+        "period_s": trial.period_s,
         "seconds": trial.seconds,
         "node": node,
     }

@@ -48,7 +48,12 @@ class Trial:
     pairs: int  # In a folder or a bag.
     seconds: float  # Of a stream.
     scratch: Path  # For one way's outputs.
-    matcher_s: float = 0  # The matcher's own time, at which the cameras deliver.
+    matcher_s: float = 0  # The matcher's own time.
+
+    @property
+    def period_s(self) -> float:
+        """Of the cameras, which read files, and would fall behind their clock on a large GPU."""
+        return max(self.matcher_s, 0.001)
 
     @property
     def log(self) -> Path:
@@ -66,7 +71,7 @@ class Trial:
 
     def stream(self, run: Callable[[int], Cost]) -> Cost:
         """The steady cost of `run`, which is told how many pairs to play."""
-        pairs = math.ceil(self.seconds / self.matcher_s)
+        pairs = math.ceil(self.seconds / self.period_s)
         warm_up = pairs // 4 + 2
         shorter = run(warm_up)
         return run(warm_up + pairs).beyond(shorter)
