@@ -1,4 +1,4 @@
-// AVX2 is transposed on by a pragma, after every header that other files share. With -mavx2 their
+// AVX2 is turned on by a pragma, after every header that other files share. With -mavx2 their
 // inline functions would be compiled for it too, and the linker could pick those for everyone.
 #include <immintrin.h>
 

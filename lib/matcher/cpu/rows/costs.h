@@ -65,8 +65,9 @@ inline void costs(const CostRow& row, int first, int step, int count, std::uint8
   const Pixels pixels = {first, step, count, depth, cells};
   int d = 0;
   for (; d + 4 * kLanes <= depth; d += 4 * kLanes) write_in_pairs<4>(row, pixels, d);
-  for (; d + 2 * kLanes <= depth; d += 2 * kLanes) write_in_pairs<2>(row, pixels, d);
-  if (d < depth) write_in_pairs<1>(row, pixels, d);
+  if (depth - d == 3 * kLanes) write_in_pairs<3>(row, pixels, d);
+  if (depth - d == 2 * kLanes) write_in_pairs<2>(row, pixels, d);
+  if (depth - d == kLanes) write_in_pairs<1>(row, pixels, d);
 
   if (depth != row.disparities) {
     std::uint8_t padding[kLanes] = {};
