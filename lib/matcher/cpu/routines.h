@@ -20,6 +20,17 @@ constexpr std::uint8_t kPadding = 255;
 
 using rules::kNoMatch;
 
+/// Replaces each of `values` by its entry in `table`. Four at a time share a store.
+inline void look_up(const std::uint16_t* table, int count, std::uint16_t* values) {
+  std::uint16_t* const end = values + count;
+  for (; end - values >= 4; values += 4) {
+    const std::uint16_t four[] = {table[values[0]], table[values[1]], table[values[2]],
+                                  table[values[3]]};
+    std::memcpy(values, four, sizeof four);
+  }
+  for (; values != end; ++values) *values = table[*values];
+}
+
 /// One row of descriptors to make. `centres` is in a denoised image, and the outputs have room for
 /// `count` rounded up to a vector.
 struct DescribeRow {

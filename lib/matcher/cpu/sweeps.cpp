@@ -16,16 +16,10 @@ constexpr int kSlants[] = {0, 1, -1};
 constexpr int kPieceCells = 8192;
 
 // The penalties between `count` pixels and those before them on a path.
-void look_up(const std::uint16_t* table, const std::uint8_t* pixels, const std::uint8_t* before,
-             int count, std::uint16_t* to) {
+void find_penalties(const std::uint16_t* table, const std::uint8_t* pixels,
+                    const std::uint8_t* before, int count, std::uint16_t* to) {
   for (int x = 0; x < count; ++x) to[x] = std::abs(pixels[x] - before[x]);
-  int x = 0;
-  for (; x + 4 <= count; x += 4) {
-    const std::uint16_t four[] = {table[to[x]], table[to[x + 1]], table[to[x + 2]],
-                                  table[to[x + 3]]};
-    std::copy_n(four, 4, to + x);
-  }
-  for (; x < count; ++x) to[x] = table[to[x]];
+  look_up(table, count, to);
 }
 
 int largest_p2(const rules::AdaptationRule& rule) {
@@ -117,8 +111,8 @@ Crossing Sweeps::plan_crossing(const rules::Grey& area, const Visit& at, int y, 
   std::fill_n(penalties, width_, 0);
   const int first = std::max(step.dx, 0), count = area.width - std::abs(step.dx);
   if (at.turn > 0 && count > 0) {
-    look_up(penalties_->along(step), &area(first, y), &area(first - step.dx, y - step.dy), count,
-            penalties + first);
+    find_penalties(penalties_->along(step), &area(first, y), &area(first - step.dx, y - step.dy),
+                   count, penalties + first);
   }
   const int slide = step.dx == 0 ? 0 : step.dx < 0 ? at.turn : plan_.height - at.turn;
   return {penalties, states_[at.sweep][path] + slide * depth_,
@@ -128,8 +122,8 @@ Crossing Sweeps::plan_crossing(const rules::Grey& area, const Visit& at, int y, 
 void Sweeps::select(const rules::Grey& area, const PathRow& row, int y,
                     const Scratch& scratch) const {
   std::fill_n(scratch.penalties, width_ + 1, 0);
-  look_up(penalties_->horizontal, &area(0, y) + 1, &area(0, y), area.width - 1,
-          scratch.penalties + 1);
+  find_penalties(penalties_->horizontal, &area(0, y) + 1, &area(0, y), area.width - 1,
+                 scratch.penalties + 1);
   RowSums sums = {width_, scratch.costs,   scratch.penalties, {},
                   0,      plan_.selection, scratch.along,     &winners_(0, y)};
   for (int path = 0; path < crossings_; ++path) {

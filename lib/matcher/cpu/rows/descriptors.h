@@ -92,10 +92,12 @@ inline void describe_as(const DescribeRow& given) {
   static const std::uint32_t from_lower = Census::bits_of_lower_row() >> Census::kComparisons;
   for (int x = 0; x < row.count; x += kPiece) {
     const int count = rules::lesser(row.count - x, kPiece);
-    for (int i = 0; i < count; ++i) {
-      upper[i] = row.levels[row.centres[x + i] >> 3];
-      if (kPaired) lower[i] = row.levels[row.centres[row.stride + x + i] >> 3];
-    }
+    const auto read_levels = [&](const std::int16_t* centres, std::uint16_t* to) {
+      for (int i = 0; i < count; ++i) to[i] = centres[x + i] >> 3;
+      look_up(row.levels, count, to);
+    };
+    read_levels(row.centres, upper);
+    if (kPaired) read_levels(row.centres + row.stride, lower);
     const std::uint16_t* const second = kPaired ? lower : upper;
     for (int i = 0; row.level != nullptr && i < count; ++i) {
       row.level[x + i] = ((upper[i] & 255) + (second[i] & 255) + 1) >> 1;
