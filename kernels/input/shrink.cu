@@ -15,7 +15,7 @@ struct Shrink {
 
   __device__ __forceinline__ int mean(const std::uint8_t* image, int x, int y) const {
     constexpr int kSide = 1 << kShift;
-    unsigned order = 0x4444 << 4 * kSide;
+    unsigned order = 0x4444 << 4 * kSide;  // Byte 4 is a zero.
 #pragma unroll
     for (int i = 1; i < kSide; ++i) order += rules::lesser(i, left.width - 1 - kSide * x) << 4 * i;
     unsigned sum = kSide * kSide / 2;
