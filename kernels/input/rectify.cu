@@ -38,38 +38,46 @@ struct MakeGrey {
   }
 };
 
-// A pair that is grey and rectified already. A thread copies 16 bytes of each image, from the five
-// aligned words that hold them.
+// A pair that is grey and rectified already. A thread copies a few runs of each image, each a
+// warp's width from the last. So rows that are aligned to words are read only once, as a Jetson's
+// uncached pinned images must be.
 struct CopyGrey {
-  static constexpr int kBytes = sizeof(uint4);
+  static constexpr int kRuns = 4, kApart = kWarp * kRun;
   Camera left, right;
 
   static bool serves(const Camera& camera) {
     return camera.remap.data == nullptr && camera.raw.pixel_bytes == 1;
   }
 
-  static __device__ __forceinline__ uint4 load(const std::uint8_t* first) {
-    const unsigned skipped = reinterpret_cast<std::uintptr_t>(first) % 4;
-    const std::uint32_t* const from = reinterpret_cast<const std::uint32_t*>(first - skipped);
-    const auto word = [&](int i) { return __funnelshift_r(from[i], from[i + 1], 8 * skipped); };
-    return make_uint4(word(0), word(1), word(2), word(3));
+  static __device__ __forceinline__ std::uint32_t load(const Camera& camera, int x0, int y, int i) {
+    const std::uint8_t* const first = camera.raw.data + y * camera.raw.pitch_bytes + x0;
+    const unsigned skipped = reinterpret_cast<std::uintptr_t>(first) % kRun;
+    const std::uint32_t* const from =
+        reinterpret_cast<const std::uint32_t*>(first - skipped) + i * kWarp;
+    return __funnelshift_r(from[0], skipped != 0 ? from[1] : 0, 8 * skipped);
   }
 
-  // What follows the last row may not be the caller's, so the images end byte by byte.
-  __device__ void operator()(int piece, int y) const {
-    const int x0 = piece * kBytes, width = left.grey.width;
-    const std::uint8_t* const from_left = left.raw.data + y * left.raw.pitch_bytes;
-    const std::uint8_t* const from_right = right.raw.data + y * right.raw.pitch_bytes;
-    if (x0 + kBytes + 4 <= (left.grey.height - y) * width) {
-      const uint4 left_bytes = load(from_left + x0), right_bytes = load(from_right + x0);
-      *reinterpret_cast<uint4*>(&left.grey(x0, y)) = left_bytes;
-      *reinterpret_cast<uint4*>(&right.grey(x0, y)) = right_bytes;
-      return;
+  __device__ void operator()(int thread, int y) const {
+    const int x0 = thread / kWarp * kRuns * kApart + thread % kWarp * kRun, width = left.grey.width;
+    // What follows the last row may not be the caller's, so the images end byte by byte.
+    const int end = rules::clamped((left.grey.height - y) * width - 2 * kRun, 0, width);
+    std::uint32_t runs[kRuns][2];
+#pragma unroll
+    for (int i = 0; i < kRuns; ++i) {
+      if (x0 + i * kApart >= end) continue;
+      runs[i][0] = load(left, x0, y, i);
+      runs[i][1] = load(right, x0, y, i);
     }
-    for (int x = x0; x < rules::lesser(x0 + kBytes, width); ++x) {
-      left.grey(x, y) = from_left[x];
-      right.grey(x, y) = from_right[x];
+#pragma unroll
+    for (int i = 0; i < kRuns; ++i) {
+      if (x0 + i * kApart >= end) continue;
+      reinterpret_cast<std::uint32_t*>(&left.grey(x0, y))[i * kWarp] = runs[i][0];
+      reinterpret_cast<std::uint32_t*>(&right.grey(x0, y))[i * kWarp] = runs[i][1];
     }
+    const int x = rules::round_up(end, kRun) + thread;
+    if (x >= width) return;
+    left.grey(x, y) = left.raw.data[y * left.raw.pitch_bytes + x];
+    right.grey(x, y) = right.raw.data[y * right.raw.pitch_bytes + x];
   }
 };
 
@@ -87,8 +95,8 @@ struct MeasureMargins {
 cudaError_t make_grey(const Camera& left, const Camera& right, const Launcher& launcher) {
   if (can_remap_bytes(left, right)) return remap_bytes(left, right, launcher);
   if (CopyGrey::serves(left) && CopyGrey::serves(right)) {
-    return each_pixel(rules::divide_up(left.grey.width, CopyGrey::kBytes), left.grey.height,
-                      launcher, CopyGrey{left, right});
+    const int warps = rules::divide_up(left.grey.width, CopyGrey::kRuns * CopyGrey::kApart);
+    return each_pixel(warps * kWarp, left.grey.height, launcher, CopyGrey{left, right});
   }
   return each_pixel(rules::divide_up(left.grey.width, kRun), left.grey.height, launcher,
                     MakeGrey{left, right});
