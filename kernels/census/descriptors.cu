@@ -19,6 +19,8 @@ constexpr int kThreads = tuning::kCensusThreads;
 constexpr int kApron = rules::kWindowReachX + 1, kColumns = kThreads - 2 * kApron;
 constexpr int kRows = kDescriptorRowMultiple, kHalfRows = kRows / 2;
 constexpr int kWordRows = kHalfRows + 2 * rules::kWindowReachY;
+static_assert(256 % kThreads == 0 && kThreads % kRows == 0,
+              "the threads share out levels and rows");
 
 __device__ __forceinline__ Pair toward(Pair value, Pair target, Pair limit) {
   const Pair too_high = HalfMath::excess(HalfMath::excess(target, value), limit);
@@ -33,6 +35,7 @@ __device__ __forceinline__ void denoise_column(cudaTextureObject_t image, int x,
   std::uint32_t pixels[kWordRows + 2 + kHalfRows];
 #pragma unroll
   for (int r = 0; r < kWordRows + 2 + kHalfRows; ++r) {
+    // The texture has bytes, but asking for them as such would add a mask to each.
     pixels[r] = tex2D<unsigned>(image, x + 0.5F, top + 0.5F + (r - 1));
   }
 #pragma unroll

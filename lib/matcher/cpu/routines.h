@@ -4,6 +4,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <cstring>
 
 #include "kernels/rules/output.h"
 #include "lib/matcher/engine_setup.h"
